@@ -1,0 +1,165 @@
+// Package syntax reads TOML and JSON into one error-tolerant tree with byte ranges,
+// and turns changes to that tree into text edits that keep comments and layout.
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
+
+// Language is the concrete syntax of a document.
+type Language uint8
+
+// The languages that Parse reads.
+const (
+	TOML Language = iota + 1
+	JSON
+)
+
+// Document is a parsed file. It is never changed after parsing, so goroutines may share it.
+type Document struct {
+	Language Language
+	Source   string
+	// Root is never nil. It is a table, unless a JSON file holds some other value.
+	Root     *Node
+	Errors   []Error
+	Comments []text.Span
+}
+
+// Kind is the type of a value.
+type Kind uint8
+
+// The kinds of value. Invalid is a key whose value is missing or broken; an Error says why.
+const (
+	Invalid Kind = iota
+	Table
+	Array
+	String
+	Integer
+	Float
+	Bool
+	Null
+	DateTime
+)
+
+// Node is a value, with the key that it stands under. Its methods accept a nil receiver,
+// so that a chain of look-ups needs one check.
+type Node struct {
+	Kind Kind
+	// Key is decoded. It is empty for the root and for the elements of an array.
+	Key string
+	// Text is the decoded content of a string, or the spelling of any other scalar.
+	Text string
+	// KeySpan covers this node's part of the key, quotes included, where it is first written
+	// or, for a table with a header of its own, in that header.
+	KeySpan text.Span
+	// Span covers the value. For a TOML table that is not inline it covers the header or the key.
+	Span   text.Span
+	Parent *Node
+	// Children are the members of a table, with distinct keys, or the elements of an array,
+	// in source order.
+	Children []*Node
+}
+
+// Get follows keys down through tables, and returns nil if one is missing.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		n = n.member(key)
+	}
+	return n
+}
+
+func (n *Node) member(key string) *Node {
+	for _, member := range n.Members() {
+		if member.Key == key {
+			return member
+		}
+	}
+	return nil
+}
+
+// Is reports whether the node exists and has the given kind.
+func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
+
+// Members returns the children of a table, and nothing for any other node.
+func (n *Node) Members() []*Node {
+	if !n.Is(Table) {
+		return nil
+	}
+	return n.Children
+}
+
+// Elements returns the children of an array, and nothing for any other node.
+func (n *Node) Elements() []*Node {
+	if !n.Is(Array) {
+		return nil
+	}
+	return n.Children
+}
+
+// Str returns the content of a string.
+func (n *Node) Str() (value string, ok bool) {
+	if !n.Is(String) {
+		return "", false
+	}
+	return n.Text, true
+}
+
+// Bool returns the value of a boolean.
+func (n *Node) Bool() (value, ok bool) { return n.IsTrue(), n.Is(Bool) }
+
+// IsTrue reports whether the node is the boolean true.
+func (n *Node) IsTrue() bool { return n.Is(Bool) && n.Text == "true" }
+
+// Int returns the value of an integer.
+func (n *Node) Int() (value int64, ok bool) {
+	if !n.Is(Integer) {
+		return 0, false
+	}
+	value, err := strconv.ParseInt(strings.TrimPrefix(n.Text, "+"), 0, 64)
+	return value, err == nil
+}
+
+// Path returns the keys from the root down to the node. Array elements add none.
+func (n *Node) Path() []string {
+	if n == nil || n.Parent == nil {
+		return nil
+	}
+	if n.Parent.Kind == Array {
+		return n.Parent.Path()
+	}
+	return append(n.Parent.Path(), n.Key)
+}
+
+// ErrorKind tells apart the mistakes that agents treat differently.
+type ErrorKind uint8
+
+// The kinds of Error.
+const (
+	Malformed ErrorKind = iota
+	// DuplicateKey keeps the last value in JSON, as JavaScript does, and the first in TOML,
+	// where the members of a repeated table join the first one.
+	DuplicateKey
+	JSONComment
+	TrailingComma
+	// ByteOrderMark is reported for JSON only.
+	ByteOrderMark
+	// BadEscape is a backslash that starts no valid escape, usually in a Windows path.
+	BadEscape
+	TooDeep
+)
+
+// Error is one mistake in the syntax. One mistake gives one Error.
+type Error struct {
+	Kind ErrorKind
+	Span text.Span
+	// Message says what is wrong and what to write. It never repeats a value, which may be a secret.
+	Message string
+	// Other is the first definition of a DuplicateKey.
+	Other text.Span
+	// Repair is the one right edit, if there is one, and RepairTitle names it.
+	Repair      []text.Edit
+	RepairTitle string
+}

@@ -1,0 +1,38 @@
+package text
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Edit replaces the bytes of Span with New.
+type Edit struct {
+	Span
+	New string
+}
+
+// ErrOverlap means that two edits claim the same bytes, or one lies outside the text.
+var ErrOverlap = errors.New("edits overlap or lie outside the text")
+
+// Apply makes all edits at once. Insertions at one offset keep their order.
+func Apply(source string, edits []Edit) (string, error) {
+	ordered := slices.Clone(edits)
+	slices.SortStableFunc(ordered, func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
+	var out strings.Builder
+	out.Grow(len(source))
+	done := 0
+	for _, edit := range ordered {
+		if edit.Start < done || edit.End < edit.Start || edit.End > len(source) {
+			return "", ErrOverlap
+		}
+		out.WriteString(source[done:edit.Start])
+		out.WriteString(edit.New)
+		done = edit.End
+	}
+	out.WriteString(source[done:])
+	return out.String(), nil
+}

@@ -1,0 +1,98 @@
+package text
+
+import (
+	"sort"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// ByteOrderMark is the UTF-8 form of U+FEFF, which some editors put at the start of a file.
+const ByteOrderMark = "\ufeff"
+
+// Unit is what a column counts.
+type Unit uint8
+
+// The units that editors and people count columns in.
+const (
+	UTF16 Unit = iota
+	Bytes
+	Runes
+)
+
+func (u Unit) width(r rune, size int) int {
+	switch u {
+	case UTF16:
+		return utf16.RuneLen(r)
+	case Bytes:
+		return size
+	default:
+		return 1
+	}
+}
+
+// Lines converts between offsets and zero-based positions. As in LSP, a line ends at "\n",
+// "\r\n" or a lone "\r". A leading byte order mark takes no column: editors do not show it.
+type Lines struct {
+	source string
+	starts []int32
+}
+
+// IndexLines indexes source.
+func IndexLines(source string) *Lines {
+	starts := make([]int32, 1, strings.Count(source, "\n")+1)
+	if strings.HasPrefix(source, ByteOrderMark) {
+		starts[0] = int32(len(ByteOrderMark))
+	}
+	for i := range len(source) {
+		if c := source[i]; c <= '\r' && (c == '\n' || c == '\r' && !strings.HasPrefix(source[i+1:], "\n")) {
+			starts = append(starts, int32(i+1))
+		}
+	}
+	return &Lines{source, starts}
+}
+
+// Count is the number of lines, which is at least one.
+func (l *Lines) Count() int { return len(l.starts) }
+
+// Line returns the line that holds offset.
+func (l *Lines) Line(offset int) int {
+	return max(0, sort.Search(len(l.starts), func(i int) bool { return int(l.starts[i]) > offset })-1)
+}
+
+// Span returns the bytes of a line without its terminator. Lines past the last are empty.
+func (l *Lines) Span(line int) Span {
+	if line >= len(l.starts) {
+		return Span{len(l.source), len(l.source)}
+	}
+	line = max(line, 0)
+	start, end := int(l.starts[line]), len(l.source)
+	if line+1 < len(l.starts) {
+		end = int(l.starts[line+1])
+	}
+	return Span{start, start + len(strings.TrimRight(l.source[start:end], "\r\n"))}
+}
+
+// Position returns the line and column of offset, which is first clamped to its line.
+func (l *Lines) Position(offset int, unit Unit) (line, column int) {
+	line = l.Line(offset)
+	span := l.Span(line)
+	for at := span.Start; at < min(offset, span.End); {
+		r, size := utf8.DecodeRuneInString(l.source[at:])
+		column += unit.width(r, size)
+		at += size
+	}
+	return line, column
+}
+
+// Offset is the inverse of Position. A column past the end of its line means the end.
+func (l *Lines) Offset(line, column int, unit Unit) int {
+	span := l.Span(line)
+	at := span.Start
+	for at < span.End && column > 0 {
+		r, size := utf8.DecodeRuneInString(l.source[at:])
+		column -= unit.width(r, size)
+		at += size
+	}
+	return at
+}
