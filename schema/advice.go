@@ -1,0 +1,184 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+)
+
+// advise fills in what the author probably meant.
+func (v *validator) advise(p *Problem) {
+	switch p.Kind {
+	case UnknownKey:
+		if len(v.problems) < MaxAdvised {
+			v.adviseUnknownKey(p)
+		}
+	case RetiredKey:
+		v.adviseReplacement(p)
+	case RetiredValue:
+		p.Suggestion = p.Entry.Replacement()
+	case BadValue:
+		if hint := p.Entry.hintFor(p.Value.Text); hint != nil {
+			p.Suggestion = hint.Replacement()
+		} else if near := nearest(p.Value.Text, p.Entry.Values()); near != nil {
+			p.Suggestion = near.Name
+		}
+	default:
+	}
+}
+
+// adviseUnknownKey tries the explanations from the most certain to the least.
+func (v *validator) adviseUnknownKey(p *Problem) {
+	member := p.Value
+	table := Lookup(v.root, member.Parent)
+	if p.Entry = table.hintFor(member.Key); p.Entry != nil {
+		v.adviseReplacement(p)
+		return
+	}
+	near := nearest(member.Key, table.KeysFor(member.Parent))
+	if near == nil || !sameWords(near.Name, member.Key) {
+		if p.Belongs = v.placeFor(member); p.Belongs != nil {
+			return
+		}
+	}
+	if near != nil {
+		p.Suggestion = near.Name
+	} else if hint := v.root.hintFor(member.Key); hint != nil && isCompound(member.Key) {
+		p.Entry = hint
+		v.adviseMove(p, nil, strings.TrimPrefix(hint.Replacement(), "/"))
+	}
+}
+
+func (n *Node) hintFor(name string) *Node {
+	for hint := range n.withRole(roleHint) {
+		if sameWords(hint.Name, name) || hint.is(flagAliased) && hint.hasAlias(name) {
+			return hint
+		}
+	}
+	return nil
+}
+
+func (v *validator) adviseReplacement(p *Problem) {
+	if path, fromTop := strings.CutPrefix(p.Entry.Replacement(), "/"); fromTop {
+		v.adviseMove(p, nil, path)
+	} else {
+		v.adviseMove(p, p.Value.Parent.Path(), path)
+	}
+}
+
+// adviseMove proposes the dotted key below base, if the value's type is right for it.
+func (v *validator) adviseMove(p *Problem, base []string, dotted string) {
+	if dotted == "" {
+		return
+	}
+	path := append(base, strings.Split(dotted, ".")...)
+	last := len(path) - 1
+	switch {
+	case !v.root.Find(path...).Accepts(p.Value.Kind):
+	case slices.Equal(path[:last], p.Value.Parent.Path()):
+		p.Suggestion = path[last]
+	default:
+		p.Belongs = path
+	}
+}
+
+// placeFor finds where an unknown key would be valid with its value: in an enclosing table,
+// or else in the one nearest table that known keys lead to.
+func (v *validator) placeFor(member *syntax.Node) []string {
+	if place := v.placeAbove(member); place != nil {
+		return place
+	}
+	for table := member.Parent; table != nil && !insideArray(table); table = table.Parent {
+		if place := v.placeBelow(Lookup(v.root, table), member); place != nil {
+			return append(table.Path(), place...)
+		}
+	}
+	return nil
+}
+
+func (v *validator) placeAbove(member *syntax.Node) []string {
+	for table := member.Parent.Parent; table != nil; table = table.Parent {
+		if table.Kind != syntax.Table || insideArray(table) {
+			continue
+		}
+		if key := Lookup(v.root, table).keyFor(table, member.Key); key != nil && v.fits(key, member) {
+			return append(table.Path(), member.Key)
+		}
+	}
+	return nil
+}
+
+// placeBelow searches level by level. It gives up on a tie, unless only one of the places
+// concerns the sandbox, and on plain words such as "enabled" far from where they stand.
+func (v *validator) placeBelow(start *Node, member *syntax.Node) []string {
+	type place struct {
+		entry *Node
+		path  []string
+	}
+	depth := 1
+	if isCompound(member.Key) {
+		depth = 3
+	}
+	for level := []place{{start, nil}}; depth > 0; depth-- {
+		var next, found, sandboxed []place
+		for _, table := range level {
+			for key := range table.entry.Keys() {
+				if key.Types&Table == 0 || !key.Offered() {
+					continue
+				}
+				inner := place{key, append(slices.Clip(table.path), key.Name)}
+				next = append(next, inner)
+				if target := key.keyLike(member.Key); target != nil && v.fits(target, member) {
+					found = append(found, place{target, append(slices.Clip(inner.path), target.Name)})
+					if target.Has(TagSandbox) {
+						sandboxed = append(sandboxed, found[len(found)-1])
+					}
+				}
+			}
+		}
+		switch {
+		case len(found) == 1:
+			return found[0].path
+		case len(sandboxed) == 1:
+			return sandboxed[0].path
+		case len(found) > 1:
+			return nil
+		}
+		level = next
+	}
+	return nil
+}
+
+func (n *Node) keyLike(name string) *Node {
+	for key := range n.Keys() {
+		if sameWords(key.Name, name) {
+			return key
+		}
+	}
+	return nil
+}
+
+// enclosingPlace recognises a setting that has slipped into a table that takes any key, where rest
+// describes it. If it is valid there too, it counts only under a TOML header, which is where keys
+// slip, and only with a name that nobody would choose by chance.
+func (v *validator) enclosingPlace(rest *Node, member *syntax.Node) []string {
+	if v.trial || member.Kind == syntax.Invalid || member.Kind == syntax.Table && rest.Types&Table != 0 {
+		return nil
+	}
+	underHeader := member.KeySpan.Start >= member.Parent.Span.End
+	if underHeader && isCompound(member.Key) || v.faultOf(rest, member) != 0 {
+		return v.placeAbove(member)
+	}
+	return nil
+}
+
+// insideArray reports whether a path of keys alone cannot name the value.
+func insideArray(value *syntax.Node) bool {
+	for ; value != nil; value = value.Parent {
+		if value.Kind == syntax.Array {
+			return true
+		}
+	}
+	return false
+}

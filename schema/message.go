@@ -1,0 +1,236 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+)
+
+// longestList is the most allowed values or keys that a message spells out.
+const longestList = 12
+
+// message says what is wrong, what the agent does about it, and what to write.
+func (v *validator) message(p Problem) string {
+	agent, _ := v.root.Attribute("agent")
+	outcome := " ignores it."
+	switch {
+	case p.Refused:
+		outcome = " refuses the file."
+	case p.Kind == Misplaced:
+		outcome = " does not read it as that setting."
+	case p.Entry.Retired() == Works && (p.Kind == RetiredKey || p.Kind == RetiredValue):
+		outcome = " still accepts it."
+	}
+	parts := []string{v.fault(p) + ": " + cmp.Or(agent, "the agent") + outcome, v.remedy(p), adviceOf(p)}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+func (v *validator) fault(p Problem) string {
+	subject := subjectOf(p.Value)
+	switch p.Kind {
+	case UnknownKey:
+		return "Unknown key " + subject
+	case Misplaced:
+		return subject + " is a setting in the wrong table"
+	case WrongType:
+		return fmt.Sprintf("%s must be %s, not %s", subject, v.expectation(p.Entry), v.words(kindProse[p.Value.Kind]))
+	case BadValue:
+		if isEmpty(p.Value) && p.Entry.is(flagNonEmpty) {
+			return subject + " must not be empty"
+		}
+		if p.Entry.IsEnum() && isPlainWord(p.Value.Text) && !p.Entry.Has(TagSecret) {
+			return fmt.Sprintf("%s must be %s, not %q", subject, v.expectation(p.Entry), p.Value.Text)
+		}
+		return subject + " must be " + v.expectation(p.Entry)
+	case MissingKey:
+		return fmt.Sprintf("%s lacks the required key `%s`", subject, p.Entry.Name)
+	case RetiredValue:
+		return fmt.Sprintf("The value %q of %s is retired", p.Entry.Name, subject)
+	case RepeatedKey:
+		return fmt.Sprintf("%s is another name for `%s`, which is set too", subject, p.Entry.Name)
+	default:
+		return subject + " is retired"
+	}
+}
+
+func (v *validator) remedy(p Problem) string {
+	switch {
+	case p.Belongs != nil:
+		return v.moveAdvice(p)
+	case p.Suggestion != "" && p.Kind == UnknownKey:
+		return "Did you mean `" + p.Suggestion + "`?"
+	case p.Suggestion != "" && p.OnKey():
+		return "Use `" + p.Suggestion + "`."
+	case p.Suggestion != "":
+		return fmt.Sprintf("Write %q.", p.Suggestion)
+	case p.Kind == MissingKey:
+		return "Set it to " + v.expectation(p.Entry) + "."
+	case p.Kind == RepeatedKey:
+		return "Keep one of the two."
+	case p.Kind == WrongType:
+		return quotingAdvice(p.Entry, p.Value)
+	case p.Kind == UnknownKey && p.Entry == nil:
+		if names := offeredNames(Lookup(v.root, p.Value.Parent).KeysFor(p.Value.Parent), "`"); len(names) > 0 && len(names) <= longestList {
+			return "The keys here are " + joinWords(names, "and") + "."
+		}
+	}
+	return ""
+}
+
+func (v *validator) moveAdvice(p Problem) string {
+	last := len(p.Belongs) - 1
+	name := "It"
+	if p.Belongs[last] != p.Value.Key {
+		name = "The setting is `" + p.Belongs[last] + "`, and it"
+	}
+	switch {
+	case last > 0:
+		return fmt.Sprintf("%s belongs in `%s`, as `%s`.", name, dotted(p.Belongs[:last]), dotted(p.Belongs))
+	case v.isJSON():
+		return name + " belongs at the top level."
+	}
+	return name + " belongs at the top level, above the first [table] header."
+}
+
+// adviceOf returns the catalogue's own words about a retired or invented name.
+func adviceOf(p Problem) string {
+	switch p.Kind {
+	case UnknownKey, RetiredKey, RetiredValue:
+		if p.Entry != nil {
+			return p.Entry.Doc
+		}
+	case BadValue:
+		if hint := p.Entry.hintFor(p.Value.Text); hint != nil {
+			return hint.Doc
+		}
+	default:
+	}
+	return ""
+}
+
+func quotingAdvice(entry *Node, value *syntax.Node) string {
+	_, notNumber := strconv.ParseFloat(value.Text, 64)
+	isBool := value.Text == "true" || value.Text == "false"
+	switch {
+	case value.Kind == syntax.String && (isBool && entry.Types&Bool != 0 || notNumber == nil && entry.Types&Integer != 0):
+		return "Remove the quotes."
+	case entry.Elem.Accepts(value.Kind) && value.Kind != syntax.Table:
+		return "Put the value in square brackets."
+	case value.Text != "" && value.Kind != syntax.Null && entry.Types&String != 0 && !entry.is(flagHasValues):
+		return "Put the value in quotes."
+	}
+	return ""
+}
+
+var kindProse = [...]string{
+	syntax.Table: "a table", syntax.Array: "an array", syntax.String: "a string", syntax.Integer: "a number",
+	syntax.Float: "a fraction", syntax.Bool: "a boolean", syntax.Null: "null", syntax.DateTime: "a date",
+}
+
+func (v *validator) isJSON() bool {
+	_, javascript := v.root.Attribute("javascript")
+	return javascript || v.root.Has(TagJSON)
+}
+
+// words adapts prose about types to the file's language.
+func (v *validator) words(prose string) string {
+	if !v.isJSON() {
+		return prose
+	}
+	return strings.NewReplacer("a table", "an object", "of tables", "of objects").Replace(prose)
+}
+
+func (v *validator) expectation(entry *Node) string { return v.words(entry.Expectation()) }
+
+// Expectation says in words what the entry accepts, such as `"a", "b" or a table`.
+func (n *Node) Expectation() string {
+	var choices []string
+	for _, i := range n.Types.parts() {
+		switch name := typeNames[i]; {
+		case name.Type == String && n.IsEnum():
+			values := offeredNames(n.Values(), `"`)
+			if len(values) > longestList {
+				values = append(values[:longestList], "another known name")
+			}
+			choices = append(choices, values...)
+		case name.Type == Array && n.Elem != nil && len(n.Elem.Types.parts()) == 1 && n.Elem.Types != Any:
+			choices = append(choices, "an array of "+n.Elem.Types.String()+"s")
+		default:
+			choices = append(choices, name.prose+n.boundsProse(name.Type))
+		}
+	}
+	return joinWords(choices, "or")
+}
+
+func (n *Node) boundsProse(t Type) string {
+	low, hasLow := n.Attribute("min")
+	high, hasHigh := n.Attribute("max")
+	above, hasAbove := n.Attribute("above")
+	longest, hasLongest := n.Attribute("maxlen")
+	switch {
+	case t == String && hasLongest:
+		return " of at most " + longest + " characters"
+	case t != Integer && t != Number:
+		return ""
+	case hasLow && hasHigh:
+		return " from " + low + " to " + high
+	case hasAbove && hasHigh:
+		return " above " + above + " and up to " + high
+	case hasLow:
+		return " of " + low + " or more"
+	case hasAbove:
+		return " above " + above
+	case hasHigh:
+		return " up to " + high
+	}
+	return ""
+}
+
+func offeredNames(entries func(func(*Node) bool), quote string) []string {
+	var names []string
+	for entry := range entries {
+		if name := quote + entry.Name + quote; entry.Offered() && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func joinWords(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
+}
+
+func subjectOf(value *syntax.Node) string {
+	switch {
+	case value.Parent == nil:
+		return "The file"
+	case value.Parent.Kind == syntax.Array:
+		return "An entry of `" + dotted(value.Path()) + "`"
+	}
+	return "`" + dotted(value.Path()) + "`"
+}
+
+// dotted writes a path as TOML would, which also escapes control characters.
+func dotted(path []string) string {
+	keys := make([]string, len(path))
+	for i, key := range path {
+		if keys[i] = key; key == "" || strings.Trim(key, wordCharacters+"0123456789$") != "" {
+			keys[i] = strconv.Quote(key)
+		}
+	}
+	return strings.Join(keys, ".")
+}
+
+const wordCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-"
+
+// isPlainWord reports whether text is too short and too plain to be a token.
+func isPlainWord(text string) bool {
+	return len(text) <= 20 && strings.Trim(text, wordCharacters) == ""
+}
