@@ -26,7 +26,35 @@ type Document struct {
 	Root     *Node
 	Errors   []Error
 	Comments []text.Span
+
+	mentions []mention // every written part of every key, in source order
+	sections []section // TOML only, in source order; the first is the root's, with no header
 }
+
+// mention is one place where the key of a node is written.
+type mention struct {
+	start, end int32
+	node       *Node
+}
+
+func (m mention) span() text.Span { return text.Span{Start: int(m.start), End: int(m.end)} }
+
+// section is a TOML header with the pairs below it.
+type section struct {
+	start, headerEnd int32
+	end              int32 // of the last pair, or else of the header
+	table            *Node
+}
+
+// form is how a table or an array is written.
+type form uint8
+
+const (
+	inline  form = iota // between brackets or braces; all other values too
+	implied             // only as a leading part of headers
+	dotted              // as a leading part of dotted keys
+	headed              // by headers of its own; an array of tables and a TOML root too
+)
 
 // Kind is the type of a value.
 type Kind uint8
@@ -44,13 +72,21 @@ const (
 	DateTime
 )
 
+// String names the kind as a message would.
+func (k Kind) String() string {
+	return [...]string{"invalid value", "table", "array", "string", "integer", "float", "boolean", "null", "date"}[k]
+}
+
 // Node is a value, with the key that it stands under. Its methods accept a nil receiver,
 // so that a chain of look-ups needs one check.
 type Node struct {
-	Kind Kind
+	Kind  Kind
+	form  form
+	start int32 // where the pair, the element or the header begins
 	// Key is decoded. It is empty for the root and for the elements of an array.
 	Key string
 	// Text is the decoded content of a string, or the spelling of any other scalar.
+	// For an Invalid node it is what the author seems to have meant, if anything.
 	Text string
 	// KeySpan covers this node's part of the key, quotes included, where it is first written
 	// or, for a table with a header of its own, in that header.
@@ -61,6 +97,14 @@ type Node struct {
 	// Children are the members of a table, with distinct keys, or the elements of an array,
 	// in source order.
 	Children []*Node
+	index    *memberIndex
+}
+
+// memberIndex finds the members of a large table. It names its owner, so that a copy of
+// the node that is given other children does not use it.
+type memberIndex struct {
+	owner    *Node
+	position map[string]int32
 }
 
 // Get follows keys down through tables, and returns nil if one is missing.
@@ -72,12 +116,25 @@ func (n *Node) Get(keys ...string) *Node {
 }
 
 func (n *Node) member(key string) *Node {
-	for _, member := range n.Members() {
-		if member.Key == key {
-			return member
-		}
+	if i := n.position(key); i >= 0 {
+		return n.Children[i]
 	}
 	return nil
+}
+
+func (n *Node) position(key string) int {
+	if n != nil && n.index != nil && n.index.owner == n {
+		if i, ok := n.index.position[key]; ok {
+			return int(i)
+		}
+		return -1
+	}
+	for i, member := range n.Members() {
+		if member.Key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // Is reports whether the node exists and has the given kind.
@@ -148,7 +205,10 @@ const (
 	ByteOrderMark
 	// BadEscape is a backslash that starts no valid escape, usually in a Windows path.
 	BadEscape
+	// TooDeep is nesting beyond MaxDepth. The text after it is not read.
 	TooDeep
+	// Empty is a JSON file that holds no value. Its root is an empty table.
+	Empty
 )
 
 // Error is one mistake in the syntax. One mistake gives one Error.

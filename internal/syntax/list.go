@@ -1,0 +1,292 @@
+package syntax
+
+import "github.com/sbx-ls/sbx-ls/internal/text"
+
+// This file reads brackets and braces that may be broken: all of JSON, and the TOML
+// expressions that the engine refused.
+
+// recovery is what the parser knows for guessing where an unclosed bracket should end.
+type recovery struct {
+	openTables, openArrays int
+	byIndentation          bool // a JSON list ends where the indentation says
+	ranOut                 bool // the text ended inside a list
+	lastKeyAlone           bool // the previous key had no assignment
+}
+
+func brackets(kind Kind) (opening, closing string) {
+	if kind == Table {
+		return "{", "}"
+	}
+	return "[", "]"
+}
+
+func (p *parser) inList() bool { return p.openTables+p.openArrays > 0 }
+
+func (p *parser) openCount(kind Kind) *int {
+	if kind == Table {
+		return &p.openTables
+	}
+	return &p.openArrays
+}
+
+func (p *parser) value(node *Node) {
+	start := p.pos
+	if content, ok := p.plainString(); ok {
+		node.Kind, node.Text, node.Span = String, content, span(start, p.pos)
+		return
+	}
+	switch p.peek() {
+	case '{':
+		p.list(node, Table)
+	case '[':
+		p.list(node, Array)
+	default:
+		p.scalar(node)
+	}
+}
+
+func (p *parser) list(node *Node, kind Kind) {
+	node.Kind, node.Span = kind, span(p.pos, p.pos+1)
+	p.pos++
+	p.items(node, p.line)
+}
+
+func (p *parser) listWithoutOpening(node *Node, kind Kind) {
+	opening, _ := brackets(kind)
+	p.fail(malformed(p.charAt(p.pos), "An opening "+opening+" is missing before this."))
+	node.Kind, node.Span = kind, span(p.pos, p.pos)
+	line := p.line
+	if node.Parent != nil {
+		line = lineStart(p.src, node.KeySpan.Start)
+	}
+	p.items(node, line)
+}
+
+// items reads the members or elements of node, which opens on the given line, and its
+// closing bracket.
+func (p *parser) items(node *Node, line int) {
+	if !p.descend(1) {
+		return
+	}
+	*p.openCount(node.Kind)++
+	broken := p.broken
+	if !p.itemsThroughClosing(node, line) && p.broken == broken {
+		p.reportUnclosed(node, line)
+	}
+	node.Span.End = p.pos
+	*p.openCount(node.Kind)--
+	p.depth--
+}
+
+// itemsThroughClosing leaves the position after the last item if there is no closing bracket.
+func (p *parser) itemsThroughClosing(node *Node, line int) (closed bool) {
+	_, closing := brackets(node.Kind)
+	for first := true; !p.stopped; first = false {
+		last := p.scanner
+		comma := p.separator(first)
+		if p.endsEarly(node, line) {
+			p.scanner = last
+			return false
+		}
+		if isOneOf(p.peek(), "]}") {
+			if p.closeList(closing, comma, last.pos) {
+				return true
+			}
+			continue
+		}
+		item, broken := p.pos, p.broken
+		if !p.item(node) {
+			p.scanner = last
+			return false
+		}
+		if !first && comma < 0 && p.broken == broken {
+			p.missingComma(last.pos, item)
+		}
+	}
+	return false
+}
+
+// separator passes what stands between two items, and returns the offset of the comma or -1.
+func (p *parser) separator(first bool) (comma int) {
+	comma = -1
+	for p.skip(); p.peek() == ','; p.skip() {
+		if first || comma >= 0 {
+			p.fail(malformed(p.charAt(p.pos), "This comma has no value before it.").repaired("Remove the comma", replace(p.pos, p.pos+1, "")))
+		} else {
+			comma = p.pos
+		}
+		p.pos++
+	}
+	return comma
+}
+
+// closeList passes a closing bracket, and reports whether it ends the list.
+func (p *parser) closeList(closing string, comma, lastEnd int) bool {
+	matches := p.at(closing)
+	p.pos++
+	switch {
+	case !matches && p.lastKeyAlone:
+		p.broken++
+	case !matches:
+		p.fail(malformed(p.charAt(p.pos-1), "This bracket closes nothing. The open one needs "+closing+"."))
+	case comma >= 0 && p.lang == JSON && lastEnd > p.quietUntil:
+		p.report(Error{Kind: TrailingComma, Span: p.charAt(comma), Message: "JSON allows no comma after the last item."}.
+			repaired("Remove the comma", replace(comma, comma+1, "")))
+	}
+	return matches
+}
+
+// item reads one member or element. It declines a pair in an array, whose end is then missing.
+func (p *parser) item(list *Node) bool {
+	start := p.pos
+	if list.Kind == Table {
+		p.pair(list)
+	} else {
+		if content, ok := p.plainString(); ok && isOneOf(p.peek(), ",\r\n]") {
+			element := p.newElement(list)
+			element.Kind, element.Text, element.Span, element.start = String, content, span(start, p.pos), int32(start)
+			return true
+		}
+		if p.pos = start; p.atPair() && (p.lang == JSON && p.openTables > 0 || startsLine(p.src, start)) {
+			return false
+		}
+		p.value(p.newElement(list))
+	}
+	if p.pos == start {
+		p.pos = p.charAt(start).End
+	}
+	return true
+}
+
+func (p *parser) missingComma(after, item int) {
+	if item == after && isOneOf(p.src[after-1], `"'`) && !isOneOf(p.src[item], `"'`) {
+		p.fail(malformed(p.charAt(item), `The string ends at the quote before this text. Write \" for a quote inside it.`))
+	} else if after > p.quietUntil {
+		p.fail(malformed(p.charBefore(after), "A comma is missing after this value.").repaired("Add the comma", insert(after, ",")))
+	}
+}
+
+// endsEarly reports whether what comes next lies outside a list that is still open.
+func (p *parser) endsEarly(list *Node, line int) bool {
+	c := p.peek()
+	switch {
+	case p.done():
+		p.ranOut = true
+		return true
+	case c == '}' && list.Kind == Array:
+		return p.openTables > 0
+	case c == ']' && list.Kind == Table:
+		return p.openArrays > 0
+	case p.lang == JSON && !p.byIndentation || !startsLine(p.src, p.pos):
+		return false
+	}
+	outdent := blanksEnd(p.src, line) - line - p.indentation()
+	switch {
+	case c == '}' || c == ']':
+		return p.lang == JSON && outdent > 0
+	case p.lang == JSON:
+		return outdent >= 0 && list.Parent != nil
+	default:
+		return p.atHeader() || list.Kind == Table && outdent >= 0 && !p.braceFollows()
+	}
+}
+
+// braceFollows reports whether a closing brace starts one of the next lines of this paragraph.
+func (p *parser) braceFollows() bool {
+	const lines = 50
+	at := p.pos
+	for range lines {
+		at = blanksEnd(p.src, nextLine(p.src, at))
+		if c := byteAt(p.src, at); c == '}' || c == '[' || isLineEnd(c) {
+			return c == '}'
+		}
+	}
+	return false
+}
+
+func (p *parser) reportUnclosed(list *Node, line int) {
+	opening, closing := brackets(list.Kind)
+	e := malformed(p.charAt(list.Span.Start), "This "+opening+" is never closed. Add "+closing+" after its last item.")
+	at := p.pos
+	if p.line > line {
+		closing = newline(p.src) + p.src[line:blanksEnd(p.src, line)] + closing
+	}
+	if p.lang == TOML && p.depth > 0 && p.openTables+p.openArrays == 1 && p.accept(',') {
+		at = p.pos
+	}
+	if !p.ranOut || p.openTables+p.openArrays == 1 {
+		e = e.repaired("Close it", insert(at, closing))
+	}
+	p.fail(e)
+	p.quietUntil = max(p.quietUntil, lineEnd(p.src, p.pos))
+}
+
+// pair reads a key, its assignment and its value.
+func (p *parser) pair(table *Node) {
+	start := p.pos
+	if !p.key(false) {
+		p.scanWord(p.inList())
+		p.fail(malformed(span(start, max(p.pos, p.charAt(start).End)), "A key is expected here."))
+		return
+	}
+	keyEnd, levels := p.parts[len(p.parts)-1].span.End, len(p.parts)-1
+	if p.assign(span(start, keyEnd)) && p.descend(levels) {
+		p.pairValue(p.definePair(table, p.parts))
+		p.depth -= levels
+	}
+}
+
+// assign passes the sign between a key and its value. It is false of a key that stands alone,
+// which is left out of the tree: it is usually half typed.
+func (p *parser) assign(key text.Span) bool {
+	sign := p.lang.assignment()
+	if p.lang == JSON && p.peek() != sign {
+		ahead := p.scanner
+		if ahead.skipTrivia(); ahead.peek() == sign {
+			p.skip()
+		}
+	}
+	alone := p.lastKeyAlone
+	if p.lastKeyAlone = false; p.accept(sign) {
+		return true
+	}
+	e := malformed(key, "This key needs "+string(sign)+" and a value after it.")
+	written := p.lang.pairSeparator()
+	switch c := p.peek(); {
+	case c == ':' || c == '=':
+		e = malformed(p.charAt(p.pos), "Write "+string(sign)+" between a key and its value, not "+string(c)+".")
+		p.pos = blanksEnd(p.src, p.pos+1)
+	case p.pos > key.End && (isOneOf(c, `"'[{`) || isDigit(c) || p.at("true") || p.at("false")):
+		e.Message = "A " + string(sign) + " is missing between this key and its value."
+	default:
+		if p.lastKeyAlone = p.inList(); !alone {
+			p.fail(e)
+		}
+		p.pos = key.End
+		p.scanWord(p.inList())
+		return false
+	}
+	p.fail(e.repaired("Write "+string(sign)+" after the key", replace(key.End, p.pos, written)))
+	return true
+}
+
+func (p *parser) pairValue(node *Node) {
+	sign := p.scanner
+	if p.lang == JSON {
+		p.skip()
+	} else {
+		p.skipBlanks()
+	}
+	if p.lang == JSON && p.line > sign.line && p.atPair() {
+		if p.indentation() > sign.indentation() {
+			p.listWithoutOpening(node, Table)
+			return
+		}
+	} else if !p.atLineEnd() && !isOneOf(p.peek(), ",]}#") {
+		p.value(node)
+		return
+	}
+	p.scanner = sign
+	node.Span = span(p.pos, p.pos)
+	p.fail(malformed(span(int(node.start), p.pos), "This key has no value. Write one after "+string(p.lang.assignment())+" on the same line."))
+}
