@@ -1,0 +1,154 @@
+package files
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+)
+
+// Kind is what stands at a path.
+type Kind uint8
+
+// The kinds of thing on a disk. A path that cannot be examined counts as Missing.
+const (
+	Missing Kind = iota
+	Regular
+	Folder
+	Link
+	Special
+)
+
+func (k Kind) String() string {
+	return [...]string{"missing", "a file", "a folder", "a symbolic link", "a device, socket or FIFO"}[k]
+}
+
+func kindOf(mode fs.FileMode) Kind {
+	switch {
+	case mode.IsRegular():
+		return Regular
+	case mode.IsDir():
+		return Folder
+	case mode&fs.ModeSymlink != 0:
+		return Link
+	}
+	return Special
+}
+
+// Entry is one name in a folder. Its Kind does not follow links.
+type Entry struct {
+	Name string
+	Kind Kind
+}
+
+// Scan lists a folder as it is now, sorted by name. What cannot be read is empty.
+func Scan(dir string) []Entry {
+	found, _ := os.ReadDir(Native(dir))
+	entries := make([]Entry, len(found))
+	for i, entry := range found {
+		entries[i] = Entry{entry.Name(), kindOf(entry.Type())}
+	}
+	return entries
+}
+
+// observation is everything learnt about one path, which is never a link's target.
+type observation struct {
+	kind   Kind
+	target string
+	info   fs.FileInfo
+
+	read *version
+
+	listed  bool
+	entries []Entry
+}
+
+func observe(name string) observation {
+	info, err := os.Lstat(Native(name))
+	if err != nil {
+		return observation{}
+	}
+	seen := observation{kind: kindOf(info.Mode()), info: info}
+	if seen.kind == Link {
+		seen.target, _ = os.Readlink(Native(name))
+	}
+	return seen
+}
+
+// holds reports whether every answer given from the observation is still true.
+func (o *observation) holds(name string) bool {
+	now := observe(name)
+	switch {
+	case now.kind != o.kind || now.target != o.target:
+		return false
+	case o.listed:
+		return slices.Equal(Scan(name), o.entries)
+	case o.read != nil && o.info != nil:
+		return os.SameFile(now.info, o.info) && now.info.Size() == o.info.Size() &&
+			now.info.ModTime().Equal(o.info.ModTime()) && now.info.Mode() == o.info.Mode()
+	}
+	return true
+}
+
+// disk remembers what it has seen, so that it never contradicts itself.
+type disk struct {
+	mu       sync.Mutex
+	seen     map[string]*observation
+	resolved map[string]resolution
+}
+
+// maxObservations bounds what a long-lived server remembers and examines again on each request.
+const maxObservations = 1 << 14
+
+func newDisk() *disk {
+	return &disk{seen: make(map[string]*observation, 32), resolved: make(map[string]resolution, 32)}
+}
+
+// at needs d.mu.
+func (d *disk) at(name string) *observation {
+	known := d.seen[name]
+	if known == nil {
+		fresh := observe(name)
+		known = &fresh
+		d.seen[name] = known
+	}
+	return known
+}
+
+// refresh returns d if it is still true, and otherwise a disk that keeps only the unchanged files.
+func (d *disk) refresh() *disk {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.seen)+len(d.resolved) <= maxObservations && d.holds() {
+		return d
+	}
+	next := newDisk()
+	for name, known := range d.seen {
+		if known.read != nil && known.holds(name) {
+			kept := *known
+			next.seen[name] = &kept
+		}
+	}
+	return next
+}
+
+func (d *disk) holds() bool {
+	for name, known := range d.seen {
+		if !known.holds(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// version reads the file at a resolved path, once.
+func (d *disk) version(name string) *version {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	known := d.at(name)
+	if known.read == nil {
+		known.read = &version{}
+		known.read.content, known.read.err = readRegular(name)
+	}
+	return known.read
+}

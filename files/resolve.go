@@ -1,0 +1,62 @@
+package files
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinkHops is the kernel's own limit on Linux; past it a path is a loop.
+const maxLinkHops = 40
+
+type resolution struct {
+	path string
+	kind Kind
+	// link is the first symbolic link on the way, if any.
+	link string
+}
+
+// resolve follows links in a clean path as far as it exists. It needs d.mu.
+func (d *disk) resolve(name string) resolution {
+	cut := strings.LastIndexByte(name, '/')
+	if cut < 0 || name == "/" {
+		return resolution{path: name, kind: Folder}
+	}
+	if known, ok := d.resolved[name]; ok {
+		return known
+	}
+	parent := d.resolve(name[:max(cut, 1)])
+	if parent.kind == Missing && parent.link == "" {
+		return resolution{path: name}
+	}
+	hops := maxLinkHops
+	result := d.follow(parent, name[cut+1:], &hops)
+	d.resolved[name] = result
+	return result
+}
+
+// follow walks a relative path from a resolved folder, as the kernel would: ".." applies to
+// where a link leads, not to its name. It needs d.mu.
+func (d *disk) follow(at resolution, relative string, hops *int) resolution {
+	for part := range strings.SplitSeq(relative, "/") {
+		dir := at
+		at.path, at.kind = path.Join(dir.path, part), Missing
+		if dir.kind != Folder && part != ".." {
+			continue
+		}
+		known := d.at(at.path)
+		if at.kind = known.kind; at.kind != Link || *hops == 0 {
+			continue
+		}
+		*hops--
+		if dir.link == "" {
+			dir.link = at.path
+		}
+		target := filepath.ToSlash(known.target)
+		if filepath.IsAbs(known.target) {
+			dir.path = "/"
+		}
+		at = d.follow(dir, target, hops)
+	}
+	return at
+}

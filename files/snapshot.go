@@ -1,0 +1,146 @@
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Snapshot is the disk with unsaved buffers laid over it. It gives the same answer about a path
+// for its whole life, and is safe for concurrent use.
+type Snapshot struct {
+	disk    *disk
+	buffers map[string]*buffer // by resolved path
+}
+
+type buffer struct {
+	name    string
+	deleted bool
+	version
+}
+
+// NewSnapshot returns a view of the disk with no buffers.
+func NewSnapshot() *Snapshot { return &Snapshot{disk: newDisk()} }
+
+// With returns a snapshot in which the file at name, by any of its paths, holds content.
+func (s *Snapshot) With(name, content string) *Snapshot {
+	return s.withBuffer(name, &buffer{version: version{content: content}})
+}
+
+// WithMissing returns a snapshot in which the file at name does not exist.
+func (s *Snapshot) WithMissing(name string) *Snapshot {
+	return s.withBuffer(name, &buffer{deleted: true})
+}
+
+// Without returns a snapshot in which name is read from disk again.
+func (s *Snapshot) Without(name string) *Snapshot { return s.withBuffer(name, nil) }
+
+func (s *Snapshot) withBuffer(name string, laid *buffer) *Snapshot {
+	next := &Snapshot{s.disk, make(map[string]*buffer, len(s.buffers)+1)}
+	maps.Copy(next.buffers, s.buffers)
+	// The links may have changed since the buffer was opened, so find it by its name as well.
+	maps.DeleteFunc(next.buffers, func(_ string, b *buffer) bool { return b.name == name })
+	if resolved := s.Resolve(name); laid == nil {
+		delete(next.buffers, resolved)
+	} else {
+		laid.name = name
+		next.buffers[resolved] = laid
+	}
+	return next
+}
+
+// Refresh returns s itself if everything that it has said about the disk is still true, and
+// otherwise a new snapshot with the same buffers. It costs one lstat for each path seen.
+func (s *Snapshot) Refresh() *Snapshot {
+	if now := s.disk.refresh(); now != s.disk {
+		return &Snapshot{now, s.buffers}
+	}
+	return s
+}
+
+func (s *Snapshot) resolve(name string) resolution {
+	s.disk.mu.Lock()
+	found := s.disk.resolve(name)
+	s.disk.mu.Unlock()
+	if laid := s.buffers[found.path]; laid != nil {
+		found.kind = Regular
+		if laid.deleted {
+			found.kind = Missing
+		}
+	}
+	return found
+}
+
+// Resolve follows every link in name, dangling ones included, and keeps the part that is missing.
+func (s *Snapshot) Resolve(name string) string { return s.resolve(name).path }
+
+// ResolveFrom resolves a path as a program in dir would, where ".." may follow a link.
+func (s *Snapshot) ResolveFrom(dir, name string) string {
+	if path.IsAbs(name) {
+		dir = "/"
+	}
+	s.disk.mu.Lock()
+	defer s.disk.mu.Unlock()
+	hops := maxLinkHops
+	return s.disk.follow(s.disk.resolve(dir), name, &hops).path
+}
+
+// Kind says what name leads to. It is Link only for a loop.
+func (s *Snapshot) Kind(name string) Kind { return s.resolve(name).kind }
+
+// Exists reports whether name leads to something.
+func (s *Snapshot) Exists(name string) bool { return s.Kind(name) != Missing }
+
+// FirstLink returns the first symbolic link that a look-up of name meets, or "".
+func (s *Snapshot) FirstLink(name string) string { return s.resolve(name).link }
+
+// IsLink reports whether the last component of name is a symbolic link.
+func (s *Snapshot) IsLink(name string) bool {
+	itself := path.Join(s.Resolve(path.Dir(name)), path.Base(name))
+	return s.FirstLink(itself) == itself
+}
+
+// Read returns a file's text. A missing file gives fs.ErrNotExist, and any other error
+// completes the sentence "cannot read it: ...".
+func (s *Snapshot) Read(name string) (*File, error) {
+	found := s.resolve(name)
+	laid := s.buffers[found.path]
+	switch {
+	case found.kind == Link:
+		return nil, errors.New("it is a loop of symbolic links")
+	case laid == nil:
+		return s.disk.version(found.path).file(name)
+	case laid.deleted:
+		return nil, fs.ErrNotExist
+	}
+	return laid.file(name)
+}
+
+// List returns the entries of a folder, buffers included, sorted by name. The snapshot keeps
+// and rechecks the list, so walks of large trees use Scan instead.
+func (s *Snapshot) List(dir string) []Entry {
+	dir = s.Resolve(dir)
+	s.disk.mu.Lock()
+	known := s.disk.at(dir)
+	if !known.listed && known.kind == Folder {
+		known.listed, known.entries = true, Scan(dir)
+	}
+	entries := slices.Clone(known.entries)
+	s.disk.mu.Unlock()
+	for name, laid := range s.buffers {
+		if path.Dir(name) == dir {
+			entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Name == path.Base(name) })
+			if !laid.deleted {
+				entries = append(entries, Entry{path.Base(name), Regular})
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries
+}
+
+// Scan lists a folder on disk without remembering it.
+func (*Snapshot) Scan(dir string) []Entry { return Scan(dir) }

@@ -1,0 +1,32 @@
+package policy
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// Display spells a path for people: home is ~, and an unknown workspace is <project>.
+func (p *Policy) Display(name string) string { return DisplayPath(name, p.Home) }
+
+// DisplayPath is Policy.Display for callers without a policy.
+func DisplayPath(name, home string) string {
+	if files.Within(name, NoWorkspace) {
+		return name[1:]
+	}
+	for _, home := range [...]string{home, MacOS.alias(home)} {
+		if relative, ok := files.Below(name, home); ok && home != "/" {
+			return strings.TrimSuffix("~/"+relative, "/")
+		}
+	}
+	return files.Native(name)
+}
+
+// Where spells an origin for people, as "~/.codex/config.toml:2" or by its name.
+func (p *Policy) Where(origin Origin) string {
+	if origin.File == nil {
+		return origin.Name
+	}
+	return p.Display(origin.Path()) + ":" + strconv.Itoa(origin.Line())
+}

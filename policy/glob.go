@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// MaxGlobAlternatives bounds what the braces of one glob expand to: matching doubles with each group.
+const MaxGlobAlternatives = 256
+
+// MaxGlobMatches bounds the paths that one pattern expands to.
+const MaxGlobMatches = 8192
+
+// ErrTooManyMatches means that a pattern names more than MaxGlobMatches paths.
+var ErrTooManyMatches = fmt.Errorf("it matches more than %d paths", MaxGlobMatches)
+
+const globSpecials = `*?[]{}\`
+
+// QuoteGlob returns the glob that matches exactly text.
+func QuoteGlob(text string) string {
+	var quoted strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(globSpecials, r) {
+			quoted.WriteByte('\\')
+		}
+		quoted.WriteRune(r)
+	}
+	return quoted.String()
+}
+
+// GlobPattern returns the pattern for a glob relative to the literal folder dir. The glob's
+// leading literal components join Base, which the caller still has to resolve.
+func GlobPattern(dir, glob string) (Pattern, error) {
+	first := strings.IndexAny(glob, globSpecials)
+	if first < 0 {
+		return Tree(path.Join(dir, glob)), nil
+	}
+	cut := strings.LastIndexByte(glob[:first], '/') + 1
+	pattern := Pattern{Base: path.Join(dir, glob[:cut]), Glob: glob[cut:]}
+	if !doublestar.ValidatePattern(pattern.Glob) {
+		return pattern, errors.New("it has an unclosed [ or {, or ends in a backslash")
+	}
+	if len(pattern.Alternatives()) > MaxGlobAlternatives {
+		return pattern, fmt.Errorf("its braces give more than %d alternatives", MaxGlobAlternatives)
+	}
+	return pattern, nil
+}
+
+// Alternatives returns Glob with its braces expanded. It stops just past MaxGlobAlternatives.
+func (p Pattern) Alternatives() []string { return expandBraces(p.Glob, nil) }
+
+func expandBraces(glob string, done []string) []string {
+	cuts := firstBraceGroup(glob)
+	if cuts == nil {
+		return append(done, glob)
+	}
+	before, after := glob[:cuts[0]], glob[cuts[len(cuts)-1]+1:]
+	for i := 1; i < len(cuts) && len(done) <= MaxGlobAlternatives; i++ {
+		done = expandBraces(before+glob[cuts[i-1]+1:cuts[i]]+after, done)
+	}
+	return done
+}
+
+// firstBraceGroup returns the offsets of the first group's braces and of its own commas.
+func firstBraceGroup(glob string) (cuts []int) {
+	depth, inClass := 0, false
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\':
+			i++
+		case inClass || c == '[':
+			inClass = c != ']'
+		case c == '{':
+			if depth++; depth == 1 {
+				cuts = append(cuts, i)
+			}
+		case c == ',' && depth == 1:
+			cuts = append(cuts, i)
+		case c == '}' && depth > 0:
+			if depth--; depth == 0 {
+				return append(cuts, i)
+			}
+		}
+	}
+	return nil
+}
+
+// Expand returns the existing paths that the pattern names, sorted by folder. It does not enter
+// links, nor a named folder that the pattern covers whole.
+func (p Pattern) Expand(ctx context.Context, disk Disk) ([]string, error) {
+	if p.Glob == "" {
+		if p.Needs.metBy(disk.Kind(p.Base)) {
+			return []string{p.Base}, nil
+		}
+		return nil, nil
+	}
+	walk := globWalk{Pattern: p, disk: disk, maxDepth: p.MaxDepth}
+	if depth := strings.Count(p.Glob, "/") + 1; !strings.Contains(p.Glob, "**") && (p.MaxDepth == 0 || depth < p.MaxDepth) {
+		walk.maxDepth = depth
+	}
+	err := walk.visit(ctx, "", 1)
+	return walk.found, err
+}
+
+type globWalk struct {
+	Pattern
+	disk     Disk
+	maxDepth int
+	found    []string
+}
+
+// visit examines the folder Base/prefix, whose entries have the given depth.
+func (w *globWalk) visit(ctx context.Context, prefix string, depth int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, entry := range w.disk.Scan(path.Join(w.Base, prefix)) {
+		relative := prefix + entry.Name
+		named := w.Needs.metBy(entry.Kind) && w.names(relative)
+		if named {
+			if len(w.found) == MaxGlobMatches {
+				return ErrTooManyMatches
+			}
+			w.found = append(w.found, path.Join(w.Base, relative))
+		}
+		if entry.Kind == files.Folder && depth != w.maxDepth && (!named || w.Exact) {
+			if err := w.visit(ctx, relative+"/", depth+1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package policy
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+// NetworkMode is how a command reaches the network.
+type NetworkMode uint8
+
+// The network modes. NetworkFiltered means through a proxy that applies the host rules, and no other way.
+const (
+	NetworkOff NetworkMode = iota
+	NetworkFiltered
+	NetworkOpen
+)
+
+func (m NetworkMode) String() string { return [...]string{"off", "filtered", "open"}[m] }
+
+// Network is what a command may connect to.
+type Network struct {
+	Mode   NetworkMode
+	Origin Origin
+	// Hosts apply when the mode is NetworkFiltered. The last rule that matches decides.
+	Hosts []HostRule
+	// Unlisted is the verdict for a host that no rule matches.
+	Unlisted Verdict
+	// LocalByWildcard lets any allowing rule reach a loopback, link-local or private address.
+	// Otherwise only a rule for that exact address, or for localhost, does.
+	LocalByWildcard bool
+	// ReadOnlyHTTP limits requests to GET, HEAD and OPTIONS.
+	ReadOnlyHTTP bool
+
+	// The rest widens a network that is not open. LocalBinding is listening on, and connecting to,
+	// loopback ports.
+	LocalBinding   bool
+	LocalPorts     []int
+	AllUnixSockets bool
+	UnixSockets    []Setting
+	// MachServices are macOS service names, which may end in one *.
+	MachServices []Setting
+}
+
+// HostRule gives a verdict to some hosts.
+type HostRule struct {
+	// Host is in NormalizeHost's form, and each * in it stands for one or more characters, dots
+	// included. So "*.a.com" is every subdomain but not a.com, and "*" is every host.
+	Host string
+	// Port is zero for every port.
+	Port    int
+	Verdict Verdict
+	Origin  Origin
+	// Why explains a rule that its origin does not, as a clause.
+	Why string
+}
+
+func (r HostRule) String() string {
+	switch {
+	case r.Port == 0:
+		return r.Host
+	case strings.Contains(r.Host, ":"):
+		return "[" + r.Host + "]:" + strconv.Itoa(r.Port)
+	}
+	return r.Host + ":" + strconv.Itoa(r.Port)
+}
+
+// Matches reports whether the rule covers a normalised host. A wildcard other than "*" alone
+// never matches an address.
+func (r HostRule) Matches(host string, port int) bool {
+	if r.Port != 0 && r.Port != port {
+		return false
+	}
+	if r.Host == host || r.Host == "*" {
+		return true
+	}
+	if !strings.Contains(r.Host, "*") || !MatchWildcards(strings.ReplaceAll(r.Host, "*", "?*"), host) {
+		return false
+	}
+	_, err := netip.ParseAddr(host)
+	return err != nil
+}
+
+// NormalizeHost lower-cases a host, and drops a trailing dot and the brackets of an IPv6 address.
+func NormalizeHost(host string) string {
+	host = strings.TrimSuffix(strings.ToLower(strings.Trim(host, "[]")), ".")
+	if strings.Contains(host, ":") {
+		if address, err := netip.ParseAddr(host); err == nil {
+			return address.Unmap().String()
+		}
+	}
+	return host
+}
+
+// IsLocal reports whether an address is this machine or its own network.
+func IsLocal(address netip.Addr) bool {
+	address = address.Unmap()
+	return !address.IsGlobalUnicast() || address.IsPrivate()
+}
+
+// Match returns the rule that decides a normalised host, or nil.
+func (n *Network) Match(host string, port int) *HostRule {
+	address, err := netip.ParseAddr(host)
+	needsExact := !n.LocalByWildcard && (host == "localhost" || err == nil && IsLocal(address))
+	for i := len(n.Hosts) - 1; i >= 0; i-- {
+		rule := &n.Hosts[i]
+		if rule.Matches(host, port) && (!needsExact || rule.Verdict != Allow || rule.Host == host) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// Decide answers for one host and port, taking the config to be in force.
+func (n *Network) Decide(host string, port int) Decision {
+	switch n.Mode {
+	case NetworkOff:
+		return Decision{Deny, "the network is off", n.Origin}
+	case NetworkOpen:
+		return Decision{Allow, "the network is open to every host", n.Origin}
+	case NetworkFiltered:
+	}
+	rule := n.Match(NormalizeHost(host), port)
+	if rule == nil {
+		return Decision{n.Unlisted, "no entry lists this host" + unlistedOutcome(n.Unlisted), n.Origin}
+	}
+	reason := rule.String() + [...]string{Deny: " is denied", Ask: " needs a prompt", Unknown: " may be allowed", Allow: " is allowed"}[rule.Verdict]
+	if rule.Why != "" {
+		reason += ": " + rule.Why
+	}
+	return Decision{rule.Verdict, reason, rule.Origin}
+}
+
+func unlistedOutcome(verdict Verdict) string {
+	return [...]string{Ask: ", so the agent asks", Unknown: ", and what the agent does then cannot be told", Allow: ", and unlisted hosts are let through"}[verdict]
+}
+
+// DecideHost answers for a shell command. With port zero it answers for the host as a whole,
+// and so gives the most permissive verdict of any port.
+func (p *Policy) DecideHost(host string, port int) Decision {
+	best := p.Network.Decide(host, port)
+	for _, rule := range p.Network.Hosts {
+		if port == 0 && rule.Port != 0 && rule.Verdict > best.Verdict {
+			if onPort := p.Network.Decide(host, rule.Port); onPort.Verdict > best.Verdict {
+				best = onPort
+			}
+		}
+	}
+	if local := p.Network.directLoopback(NormalizeHost(host), port); local && best.Verdict != Allow && p.OS == MacOS {
+		best = Decision{Allow, "connections to this machine's own ports are allowed", p.Network.Origin}
+	}
+	return p.qualify(best)
+}
+
+// directLoopback reports whether Seatbelt lets a command reach the host without the proxy.
+func (n *Network) directLoopback(host string, port int) bool {
+	if host != "localhost" && host != "127.0.0.1" && host != "::1" {
+		return false
+	}
+	for _, allowed := range n.LocalPorts {
+		if port == 0 || port == allowed {
+			return true
+		}
+	}
+	return n.LocalBinding
+}
+
+// MatchWildcards matches text against a pattern in which * is any run of characters and ? is any one byte.
+func MatchWildcards(pattern, text string) bool {
+	p, t, star, resume := 0, 0, -1, 0
+	for t < len(text) {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			star, resume = p, t
+			p++
+		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == text[t]):
+			p++
+			t++
+		case star >= 0:
+			resume++
+			p, t = star+1, resume
+		default:
+			return false
+		}
+	}
+	return strings.Trim(pattern[p:], "*") == ""
+}

@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// Disk is what deciding needs to know about files. *files.Snapshot is one.
+type Disk interface {
+	Resolve(name string) string
+	Kind(name string) files.Kind
+	Scan(dir string) []files.Entry
+}
+
+// Needs is what must be on disk when a command starts for a pattern to cover it.
+type Needs uint8
+
+// Mounts can only cover what exists, so on Linux many patterns need something.
+const (
+	NeedsNothing Needs = iota
+	NeedsPath
+	NeedsFile
+)
+
+// Pattern is a set of resolved paths: those that it names, and everything below them.
+type Pattern struct {
+	// Base is literal. With no Glob, it is the one path named.
+	Base string
+	// Glob names paths relative to Base, in doublestar's syntax: * ? ** [a-z] [!a] {a,b} and
+	// backslash. It has at most MaxGlobAlternatives. "**" alone does not name Base itself.
+	Glob string
+	// Exact leaves out what is below a named path.
+	Exact bool
+	// FoldCase matches Glob whatever the case.
+	FoldCase bool
+	Needs    Needs
+	// MaxDepth, if not zero, is the most components that Glob may match.
+	MaxDepth int
+}
+
+// Tree is the pattern for a path and everything below it.
+func Tree(name string) Pattern { return Pattern{Base: name} }
+
+// String spells the pattern as a path with wildcards.
+func (p Pattern) String() string { return path.Join(p.Base, p.Glob) }
+
+// Covers reports whether the pattern holds a resolved path. With a nil disk, whatever the
+// pattern needs is taken to exist.
+func (p Pattern) Covers(disk Disk, name string) bool { return p.covers(disk, name, false) }
+
+func (p Pattern) covers(disk Disk, name string, foldCase bool) bool {
+	if foldCase {
+		p.Base, name, p.FoldCase = strings.ToLower(p.Base), strings.ToLower(name), true
+	}
+	relative, ok := files.Below(name, p.Base)
+	switch {
+	case !ok:
+		return false
+	case p.Glob == "":
+		return (relative == "" || !p.Exact) && p.present(disk, p.Base)
+	}
+	for end := len(relative); end > 0; end = strings.LastIndexByte(relative[:end], '/') {
+		if p.names(relative[:end]) && p.present(disk, path.Join(p.Base, relative[:end])) {
+			return true
+		}
+		if p.Exact {
+			break
+		}
+	}
+	return false
+}
+
+// names reports whether Glob matches a path relative to Base.
+func (p Pattern) names(relative string) bool {
+	if p.MaxDepth > 0 && strings.Count(relative, "/") >= p.MaxDepth {
+		return false
+	}
+	glob := p.Glob
+	if p.FoldCase {
+		glob, relative = strings.ToLower(glob), strings.ToLower(relative)
+	}
+	// To doublestar "a/**" also names "a". No agent reads it so.
+	if strings.HasSuffix(glob, "/**") {
+		glob += "/*"
+	}
+	return doublestar.MatchUnvalidated(glob, relative)
+}
+
+func (p Pattern) present(disk Disk, name string) bool {
+	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name))
+}
+
+func (n Needs) metBy(kind files.Kind) bool {
+	return kind == files.Regular || kind != files.Missing && n != NeedsFile
+}
+
+// Overlaps reports whether the two patterns may share a path.
+func (p Pattern) Overlaps(other Pattern) bool {
+	return files.Within(p.Base, other.Base) || files.Within(other.Base, p.Base)
+}
+
+// Contains reports whether p is certain to hold every path of other.
+func (p Pattern) Contains(other Pattern) bool {
+	return p == other || p.Needs == NeedsNothing && !p.Exact && p.Covers(nil, other.Base)
+}
