@@ -1,0 +1,39 @@
+// Package markdown puts users' text into Markdown so that it stays text.
+package markdown
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
+
+// Code returns value as a code span.
+func Code(value string) string {
+	value = text.Printable(value)
+	if value == "" {
+		return `""`
+	}
+	fence := "`"
+	for strings.Contains(value, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 || strings.HasPrefix(value, " ") {
+		value = " " + value + " "
+	}
+	return fence + value + fence
+}
+
+// Text returns value with everything that Markdown would act on escaped.
+func Text(value string) string {
+	var escaped strings.Builder
+	for _, r := range text.Printable(value) {
+		if strings.ContainsRune("\\`*_[]<>~&#$", r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
+}
+
+// Cell makes a line of Markdown safe as a table cell, where even a code span cannot hold a bare |.
+func Cell(line string) string { return strings.ReplaceAll(line, "|", `\|`) }

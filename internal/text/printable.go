@@ -1,0 +1,28 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Printable writes as escapes the characters that could move a cursor, start a new line or
+// reorder what is shown, so that users' text is safe on one line of a terminal or a preview.
+func Printable(value string) string {
+	if !strings.ContainsFunc(value, unsafeToShow) {
+		return value
+	}
+	var shown strings.Builder
+	for _, r := range value {
+		if unsafeToShow(r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+func unsafeToShow(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Co) || r == unicode.ReplacementChar
+}
