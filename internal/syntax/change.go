@@ -1,7 +1,8 @@
 package syntax
 
 // Change describes an edit by its meaning. Building one is cheap; Document.Edits turns it
-// into text only when someone wants the fix. Values are string, bool, int, []string, []any or Object.
+// into text only when someone wants the fix. Values are string, bool, int, float64, Literal,
+// []string, []any or Object, and nil in JSON.
 type Change interface{ isChange() }
 
 // Object is a table value whose members keep their order.
@@ -37,6 +38,7 @@ type (
 		Key  string
 	}
 	// Move puts Node, with its comments, at Path, whose last key is its new name.
+	// If Path is taken, two tables or two arrays are merged, and differing scalars are an error.
 	Move struct {
 		Node *Node
 		Path []string

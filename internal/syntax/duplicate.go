@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/sbx-ls/sbx-ls/internal/text"
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
 
 // duplicate is a repeated key or table, whose repair waits until its text has been read.
 type duplicate struct {
@@ -44,4 +48,52 @@ func (p *parser) repeatTable(table *Node, header text.Span) {
 	}
 }
 
-func (p *parser) repairDuplicates() {}
+// repairDuplicates offers an edit wherever no value would be lost by it.
+func (p *parser) repairDuplicates() {
+	for i, d := range p.duplicates {
+		switch {
+		case d.section > 0 && d.section < len(p.doc.sections):
+			p.repairTable(d, p.duplicates[i+1:])
+		case d.err >= 0 && d.second != nil && p.sameValue(d):
+			p.repairKey(d)
+		}
+	}
+}
+
+func (p *parser) sameValue(d duplicate) bool {
+	return d.first.form == inline && d.first.Kind != Invalid && d.first.Span.Of(p.src) == d.second.Span.Of(p.src)
+}
+
+func (p *parser) repairKey(d duplicate) {
+	spare := d.first // in braces, the earlier of the two is sure to have a comma
+	if p.inSection(d.second) {
+		spare = d.second
+	}
+	e := &p.doc.Errors[d.err]
+	*e = e.repaired("Remove the duplicate", p.doc.eraseItem(spare)...)
+}
+
+// repairTable moves the pairs of a repeated section, with its comments, below the first.
+func (p *parser) repairTable(d duplicate, later []duplicate) {
+	again := p.doc.sections[d.section]
+	whole := p.doc.sectionLines(again)
+	dropped := []text.Edit{erase(p.src, span(int(again.start), int(again.headerEnd)))}
+	for _, key := range later {
+		if key.section > 0 || key.second.start > again.end {
+			break
+		}
+		if key.err < 0 && !p.sameValue(key) {
+			return
+		}
+		if key.err < 0 {
+			dropped = append(dropped, p.doc.eraseItem(key.second)...)
+		}
+	}
+	edits := []text.Edit{p.doc.eraseSection(again)}
+	if body := strings.Trim(without(p.src, whole, dropped), "\r\n"); body != "" {
+		first := p.doc.sections[p.doc.sectionAt(d.first.Span.Start)]
+		edits = append(edits, insert(lineEnd(p.src, int(first.end)), newline(p.src)+body))
+	}
+	e := &p.doc.Errors[d.err]
+	*e = e.repaired("Merge into the first table", edits...)
+}

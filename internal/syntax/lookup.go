@@ -22,14 +22,26 @@ func (d *Document) NodeAt(offset int) (node *Node, onKey bool) {
 		node = node.Parent
 	}
 	for node.Is(Array) {
-		elements := node.Children
-		i := sort.Search(len(elements), func(i int) bool { return elements[i].Span.Start > offset })
-		if i == 0 || !elements[i-1].Span.Touches(offset) {
+		element := node.elementUpTo(offset)
+		if element == nil || !element.Span.Touches(offset) {
 			break
 		}
-		node = elements[i-1]
+		node = element
 	}
 	return d.listed(node), false
+}
+
+// elementUpTo returns the last element that starts at or before offset.
+func (n *Node) elementUpTo(offset int) *Node {
+	if i := n.elementsUpTo(offset); i > 0 {
+		return n.Children[i-1]
+	}
+	return nil
+}
+
+func (n *Node) elementsUpTo(offset int) int {
+	elements := n.Elements()
+	return sort.Search(len(elements), func(i int) bool { return elements[i].Span.Start > offset })
 }
 
 // mentionsUpTo counts the mentions that start at or before offset.
