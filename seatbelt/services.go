@@ -1,0 +1,60 @@
+package seatbelt
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// Mach services, without their com.apple. prefix. None of them starts programs: lsopen and Apple
+// events, which do so outside the sandbox, are never allowed.
+const (
+	accountServices = `system.opendirectoryd.libinfo PowerManagement.control`
+	routineServices = `bsd.dirhelper logd system.logger system.notification_center system.opendirectoryd.membership`
+	networkServices = `bsd.dirhelper system.opendirectoryd.membership SecurityServer networkd ocspd trustd.agent
+TrustEvaluationAgent SystemConfiguration.DNSConfiguration SystemConfiguration.configd`
+)
+
+func services(names string) []filter { return fixed("global-name", "com.apple.", names) }
+
+// printServices prints the Mach services, which follow from the agent and from what else is open.
+func (g *generator) printServices() {
+	g.section("System services")
+	g.remark("User names, and power management", policy.BuiltIn)
+	g.clause("allow mach-lookup", services(accountServices)...)
+	readsWidely := len(g.reads) > 0 && g.reads[0].allows() && g.reads[0].coversEverything()
+	if g.policy.Agent != policy.Codex || !readsWidely {
+		g.remark("Logging, groups and the temporary folder", policy.BuiltIn)
+		g.clause("allow mach-lookup", services(routineServices)...)
+	}
+	if g.policy.Files.Unrestricted(policy.Read) {
+		g.remark("Preferences, since the files that hold them are readable anyway", policy.BuiltIn)
+		g.unfiltered("allow user-preference-read")
+		g.clause("allow ipc-posix-shm-read-data", fixed("ipc-posix-name-prefix", "", "apple.cfprefs.")...)
+		g.clause("allow mach-lookup", append(services("cfprefsd.daemon cfprefsd.agent"), fixed("local-name", "com.apple.", "cfprefsd.agent")...)...)
+	}
+	if g.needsNetworkServices() {
+		g.remark("Network settings and certificate checks", g.policy.Network.Origin)
+		g.clause("allow system-socket", allOf(filter{code: "(socket-domain AF_SYSTEM)"}, filter{code: "(socket-protocol 2)"}))
+		g.clause("allow mach-lookup", services(networkServices)...)
+	}
+	g.remark("XPC services would act for the command outside the sandbox", policy.BuiltIn)
+	g.clause("deny mach-lookup", filter{code: `(xpc-service-name-prefix "")`})
+	var listed []filter
+	for _, service := range g.policy.Network.MachServices {
+		test := "global-name"
+		name, wildcard := strings.CutSuffix(service.Value, "*")
+		if wildcard {
+			test += "-prefix"
+		}
+		listed = append(listed, g.test(test, "MACH_SERVICE", name).noted(service.Value, service.Origin))
+	}
+	g.clause("allow mach-lookup", listed...)
+}
+
+// needsNetworkServices is false behind the proxy of srt and Claude Code. They withhold the
+// certificate service, which fetches addresses that a command chooses, past the proxy.
+func (g *generator) needsNetworkServices() bool {
+	mode, agent := g.policy.Network.Mode, g.policy.Agent
+	return mode == policy.NetworkOpen || mode == policy.NetworkFiltered && agent != policy.Srt && agent != policy.Claude
+}
