@@ -26,3 +26,12 @@ func Printable(value string) string {
 func unsafeToShow(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Co) || r == unicode.ReplacementChar
 }
+
+// PrintableLines is Printable for text of ours that has several lines.
+func PrintableLines(value string) string {
+	lines := strings.Split(value, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(strings.ReplaceAll(line, "\t", "    "))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,163 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// Answer is the verdict on one access, as the command line and the server both give it.
+type Answer struct {
+	Verdict policy.Verdict `json:"verdict"`
+	Reason  string         `json:"reason"`
+	// Origin is nil if no line of a file decided.
+	Origin *Location `json:"origin"`
+	// From names what decided, in a file or not.
+	From string `json:"from"`
+}
+
+// Location is a line of a file, counted from one.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func locationOf(origin policy.Origin) *Location {
+	if origin.File == nil {
+		return nil
+	}
+	return &Location{files.Native(origin.Path()), origin.Line()}
+}
+
+// Can answers for "read" or "write" of a path, "connect" to HOST[:PORT] or a URL, or "run" of a
+// shell command line. A relative path starts at the workspace.
+func (s *Subject) Can(op, target string) (Answer, error) {
+	if target == "" {
+		return Answer{}, fmt.Errorf("%s needs a target", op)
+	}
+	switch op {
+	case "read":
+		return s.CanAccess(policy.Read, target), nil
+	case "write":
+		return s.CanAccess(policy.Write, target), nil
+	case "connect":
+		host, port, err := parseHostPort(target)
+		if err != nil {
+			return Answer{}, err
+		}
+		return s.answer(func(s *Subject) policy.Decision { return s.Policy.DecideHost(host, port) }), nil
+	case "run":
+		return s.CanRun([]string{"sh", "-c", target}), nil
+	}
+	return Answer{}, fmt.Errorf("unknown operation %q: use read, write, connect or run", op)
+}
+
+// CanAccess gives the verdict of the agent's file tools, and adds the shell's where that differs.
+func (s *Subject) CanAccess(op policy.Op, target string) Answer {
+	name := s.locate(target)
+	return s.answer(func(s *Subject) policy.Decision {
+		p, disk := s.Policy, s.Request.Files
+		decision := p.DecideTool(disk, op, name)
+		if resolved := disk.Resolve(name); resolved != name {
+			decision.Reason = "it leads to " + p.Display(resolved) + ", and " + decision.Reason
+		}
+		if shell := p.Decide(disk, op, name); p.Tools != nil && shell.Verdict != decision.Verdict {
+			decision.Reason = fmt.Sprintf("for the file tools, %s; for shell commands the verdict is %s, as %s (%s)",
+				decision.Reason, shell.Verdict, shell.Reason, p.Where(shell.Origin))
+		}
+		return decision
+	})
+}
+
+// locate makes a target absolute. Links stay in it, except before a "..", which the kernel
+// applies to where the link leads.
+func (s *Subject) locate(target string) string {
+	m := s.Request.Machine
+	base := s.Request.Dir
+	if s.shunned != "" {
+		base = s.shunned
+	}
+	if cut := strings.LastIndex(target+"/", "/../"); cut >= 0 && m.OS != policy.Windows {
+		before, after := target[:cut+len("/..")], target[cut+len("/.."):]
+		if rest, ok := strings.CutPrefix(before, "~/"); ok {
+			base, before = m.Home, rest
+		}
+		return path.Join(m.Files.ResolveFrom(base, before), after)
+	}
+	return m.Locate(target, base)
+}
+
+// CanRun answers whether the agent would start a command, and whether inside its sandbox.
+func (s *Subject) CanRun(argv []string) Answer {
+	return s.answer(func(s *Subject) policy.Decision {
+		decision := s.Policy.DecideCommand(argv)
+		switch {
+		case decision.Verdict == policy.Deny || len(s.Policy.Faults) > 0:
+		case decision.Unsandboxed:
+			decision.Reason += "; it would not be sandboxed"
+		default:
+			decision.Reason += "; it would be sandboxed"
+		}
+		return decision.Decision
+	})
+}
+
+func (s *Subject) answer(decide func(*Subject) policy.Decision) Answer {
+	decision := decide(s)
+	if s.shunned != "" && decision.Verdict == policy.Deny {
+		// The user may well start the agent right here, so a denial has to hold for that too.
+		here, err := s.Reload(func(r *format.Request) { r.Dir = s.shunned })
+		if err == nil && decide(here).Verdict != policy.Deny {
+			decision.Verdict = policy.Unknown
+			decision.Reason = "it depends on the folder that the agent starts in; name one with -C"
+		}
+	}
+	reason := strings.TrimSuffix(decision.Reason, ".")
+	if decision.Verdict == policy.Deny {
+		if layer := s.assumedLayer(); layer != nil {
+			reason += fmt.Sprintf("; that is as if %s were in force, but %s", s.Policy.Display(layer.Path), layer.Off)
+		}
+	}
+	return Answer{decision.Verdict, reason, locationOf(decision.Origin), s.Policy.Where(decision.Origin)}
+}
+
+// assumedLayer returns a layer that the policy includes although the agent would not, or nil.
+func (s *Subject) assumedLayer() *format.Layer {
+	for _, layer := range s.Layers {
+		if layer.Assumed {
+			return layer
+		}
+	}
+	return nil
+}
+
+// parseHostPort returns port zero if there is none.
+func parseHostPort(target string) (host string, port int, err error) {
+	host, portText := target, ""
+	if address, err := url.Parse(target); err == nil && strings.Contains(target, "://") {
+		host, portText = address.Hostname(), address.Port()
+		if portText == "" {
+			portText = map[string]string{"http": "80", "https": "443"}[address.Scheme]
+		}
+	} else if splitHost, splitPort, err := net.SplitHostPort(target); err == nil {
+		host, portText = splitHost, splitPort
+	}
+	if host == "" || strings.ContainsAny(host, "/ *@") {
+		return "", 0, errors.New("the target is not HOST[:PORT] or a URL")
+	}
+	if portText == "" {
+		return host, 0, nil
+	}
+	if port, err = strconv.Atoi(portText); err != nil || port < 1 || port > 65535 {
+		return "", 0, fmt.Errorf("%q is not a port from 1 to 65535", portText)
+	}
+	return host, port, nil
+}
