@@ -62,6 +62,6 @@ func (g *generator) printDevices() {
 	g.unfiltered("allow pseudo-tty")
 	g.clause("allow file-read* file-write*", allOf(terminals, filter{code: `(extension "com.apple.sandbox.pty")`}))
 	g.clause("allow file-ioctl", terminals, filter{code: `(literal "/dev/tty")`})
-	g.remark("TIOCSTI would type commands into the user's shell", policy.Origin{})
-	g.clause("deny file-ioctl", filter{code: "(ioctl-command TIOCSTI)"})
+	g.remark("This one, TIOCSTI, would type commands into the user's shell", policy.Origin{})
+	g.clause("deny file-ioctl", filter{code: "(ioctl-command 2147578994)"})
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -75,28 +76,20 @@ func (g *generator) test(test, family, value string) filter {
 	return filter{code: "(" + test + ` (param "` + g.param(family, value) + `"))`, bytes: len(value)}
 }
 
-func (g *generator) code(text string) {
-	g.text.WriteString(text)
-	g.annotated.WriteString(text)
+func (g *generator) code(code string) {
+	g.text.WriteString(code)
+	g.annotated.WriteString(code)
 }
 
 // comment writes one line. Whatever could end the line or disguise it is escaped.
-func (g *generator) comment(lead, text string) {
-	g.annotated.WriteString(lead)
-	for _, r := range text {
-		if strconv.IsPrint(r) {
-			g.annotated.WriteRune(r)
-		} else {
-			g.annotated.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	g.annotated.WriteByte('\n')
+func (g *generator) comment(lead, remark string) {
+	g.annotated.WriteString(lead + text.Printable(remark) + "\n")
 }
 
 func (g *generator) section(title string) { g.comment("\n;;; ", title) }
 
-func (g *generator) remark(text string, origin policy.Origin) {
-	g.comment("; ", located(g.policy, text, origin))
+func (g *generator) remark(remark string, origin policy.Origin) {
+	g.comment("; ", located(g.policy, remark, origin))
 }
 
 // unfiltered prints a rule that matches everything. Such a rule must precede the filtered ones

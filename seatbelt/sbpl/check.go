@@ -50,12 +50,16 @@ func (m *machine) reportUnboundNames() {
 		return
 	}
 	var names []string
-	for _, table := range []map[symbol]value{predefined(), m.globals.variables} {
-		for name := range table {
+	for name, v := range predefined() {
+		if !is[*opaque](v) {
 			names = append(names, string(name))
 		}
 	}
-	slices.Sort(names)
+	for name := range m.globals.variables {
+		names = append(names, string(name))
+	}
+	// Each search for a near name reads them all.
+	names = names[:min(len(names), 4*len(predefined()))]
 	standalone := m.versioned && len(m.profile.rules[defaultOperation]) > 0
 	m.guesses = 0
 	for _, use := range m.unbound {

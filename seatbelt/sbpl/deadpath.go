@@ -76,6 +76,9 @@ func (u pathUse) malformed() string {
 		return ""
 	case strings.Contains(u.text, "/*"):
 		return "* is an ordinary character here, so this matches only a file of that very name. Use subpath for a folder, or regex"
+	case u.kind == beneath && path.Clean(u.text)+"/" == u.text:
+		// Apple's own profiles end a subpath in a slash.
+		return ""
 	case u.kind != prefixed && !strings.Contains(u.text, hole) && path.Clean(u.text) != u.text:
 		return fmt.Sprintf("this may never match: Seatbelt compares resolved paths. Write %q", path.Clean(u.text))
 	default:

@@ -8,7 +8,7 @@ func (m *machine) reportIneffectiveRules() {
 		for _, op := range r.operations {
 			if r.verdict == Deny {
 				m.reportOutranked(r, op)
-			} else if op == "network-outbound" && r.filter.admitsAnyDestination() {
+			} else if operation("network-outbound").within(op) && r.filter.admitsAnyDestination() {
 				m.report(Problem{Kind: Ineffective, At: r.at, Message: "a local filter on network-outbound admits " +
 					`every destination, because a socket that is not bound yet passes it. Write (remote ip "localhost:*")`})
 			}

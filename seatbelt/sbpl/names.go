@@ -50,6 +50,11 @@ func isSystemConstant(name string) bool {
 		strings.HasPrefix(name, "%") || strings.HasPrefix(name, "*sandbox-") || strings.HasPrefix(name, "*ios-")
 }
 
+// isPlaceholder recognises the marks in a template that a script fills in: __RULES__, {{rules}}.
+func isPlaceholder(name string) bool {
+	return strings.HasPrefix(name, "__") || strings.ContainsAny(name, "{}@$")
+}
+
 // unboundName is a use of a name that nothing had defined.
 type unboundName struct {
 	name symbol
@@ -67,6 +72,8 @@ func (m *machine) resolveUnbound(name symbol, at Position) value {
 	}
 	why := fmt.Sprintf("%q is not an operation, a filter or a defined name", string(name))
 	switch {
+	case m.checking && isPlaceholder(string(name)):
+		m.unseen(at, why)
 	case m.checking:
 		if len(m.unbound) < MaxProblems {
 			m.unbound = append(m.unbound, unboundName{name, at, !m.incomplete && m.guesses == 0})

@@ -27,6 +27,9 @@ func (m *machine) read(file *File) []term {
 	if strings.HasPrefix(r.source, text.ByteOrderMark) {
 		r.at = len(text.ByteOrderMark)
 	}
+	if m.checking {
+		r.unwrapCPlusPlus()
+	}
 	var forms []term
 	for r.skipBlank() {
 		form := r.term()
@@ -36,6 +39,16 @@ func (m *machine) read(file *File) []term {
 		forms = append(forms, form)
 	}
 	return forms
+}
+
+// unwrapCPlusPlus narrows the reader to the inside of R"x(...)x", in which some projects keep a
+// profile so that they can #include it.
+func (r *reader) unwrapCPlusPlus() {
+	opening, _, _ := strings.Cut(r.source, "(")
+	delimiter, wrapped := strings.CutPrefix(opening, `R"`)
+	if end := strings.LastIndex(r.source, ")"+delimiter+`"`); wrapped && end > len(opening) {
+		r.source, r.at = r.source[:end], len(opening)+1
+	}
 }
 
 func (r *reader) span(start, end int) Position {
