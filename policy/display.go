@@ -30,3 +30,15 @@ func (p *Policy) Where(origin Origin) string {
 	}
 	return p.Display(origin.Path()) + ":" + strconv.Itoa(origin.Line())
 }
+
+// Describe spells a pattern for people. What is inside the workspace starts with "./".
+func (p *Policy) Describe(pattern Pattern) string {
+	name := pattern.String()
+	if name == "/" {
+		return "everything"
+	}
+	if relative, ok := files.Below(name, p.Workspace); ok && relative != "" && p.Workspace != "/" {
+		return "./" + relative
+	}
+	return p.Display(name)
+}

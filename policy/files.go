@@ -121,11 +121,7 @@ func (p *Policy) explain(rule *FileRule, op Op) Decision {
 	if rule == nil {
 		return Decision{Deny, "no rule allows a " + op.String() + " there", p.Mode.Origin}
 	}
-	subject := p.Display(rule.Pattern.String())
-	if subject == "/" {
-		subject = "everything"
-	}
-	reason := subject + " " + rulePhrase(rule.Verdict, op)
+	reason := p.Describe(rule.Pattern) + " " + rulePhrase(rule.Verdict, op)
 	if rule.Why != "" {
 		reason += ": " + rule.Why
 	}

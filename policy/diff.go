@@ -1,0 +1,141 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Difference is one thing that two policies treat differently.
+type Difference struct {
+	// Area is what is done: "read", "connect", "run", "outside the sandbox".
+	Area string
+	// Subject is what it is done to. A command rule's text may hold a secret.
+	Subject       string
+	Before, After string
+	// Wider means that the later policy permits more.
+	Wider bool
+	// Origin is the setting responsible, which is in the earlier policy if it was removed.
+	Origin Origin
+}
+
+// Diff compares what two policies declare, whatever is on disk and whether or not they load.
+// It asks both about the edges of every rule that only one of them has.
+func Diff(before, after *Policy) []Difference {
+	d := &differ{before: before, after: after, seen: map[[4]string]bool{}}
+	for _, op := range []Op{Write, Read} {
+		if before.Tools == nil && after.Tools == nil {
+			d.files(op.String(), op, before.Files, after.Files)
+			continue
+		}
+		d.files(op.String()+" (shell)", op, before.Files, after.Files)
+		d.files(op.String()+" (file tools)", op, before.Tools, after.Tools)
+	}
+	d.hosts()
+	d.networkOpenings()
+	d.commands()
+	d.environment()
+	d.approval()
+	d.escapes()
+	return d.found
+}
+
+// Wider returns the differences that permit more.
+func Wider(differences []Difference) []Difference {
+	return slices.DeleteFunc(slices.Clone(differences), func(d Difference) bool { return !d.Wider })
+}
+
+type differ struct {
+	before, after *Policy
+	found         []Difference
+	seen          map[[4]string]bool
+}
+
+func (d *differ) add(difference Difference) {
+	key := [4]string{difference.Area, difference.Subject, difference.Before, difference.After}
+	if difference.Before != difference.After && !d.seen[key] {
+		d.seen[key] = true
+		d.found = append(d.found, difference)
+	}
+}
+
+func (d *differ) addVerdicts(area, subject string, before, after Verdict, origin Origin) {
+	d.add(Difference{area, subject, before.String(), after.String(), after > before, origin})
+}
+
+// unshared returns the items of each list whose key the other list lacks.
+func unshared[T any, K comparable](before, after []T, key func(*T) K) (removed, added []*T) {
+	missingFrom := func(others, items []T) (missing []*T) {
+		keys := make(map[K]bool, len(others))
+		for i := range others {
+			keys[key(&others[i])] = true
+		}
+		for i := range items {
+			if !keys[key(&items[i])] {
+				missing = append(missing, &items[i])
+			}
+		}
+		return missing
+	}
+	return missingFrom(after, before), missingFrom(before, after)
+}
+
+// addPresence reports the members of a set that came or went. Each member permits something.
+func addPresence[T any, K comparable](d *differ, area string, before, after []T, key func(*T) K, describe func(*T) (string, Origin)) {
+	removed, added := unshared(before, after, key)
+	for _, item := range added {
+		subject, origin := describe(item)
+		d.addVerdicts(area, subject, Deny, Allow, origin)
+	}
+	for _, item := range removed {
+		subject, origin := describe(item)
+		d.addVerdicts(area, subject, Allow, Deny, origin)
+	}
+}
+
+func (d *differ) networkOpenings() {
+	if d.before.Network.Mode == NetworkOpen || d.after.Network.Mode == NetworkOpen {
+		return
+	}
+	addPresence(d, "connect", d.before.Network.Openings(), d.after.Network.Openings(),
+		func(s *Setting) string { return s.Value }, func(s *Setting) (string, Origin) { return s.Value, s.Origin })
+}
+
+// Openings names what a network that is not open allows besides its hosts.
+func (n *Network) Openings() (openings []Setting) {
+	add := func(on bool, name string) {
+		if on {
+			openings = append(openings, Setting{name, n.Origin})
+		}
+	}
+	filtered := n.Mode == NetworkFiltered
+	add(filtered && !n.ReadOnlyHTTP, AllMethods)
+	add(filtered && n.LocalByWildcard, "local addresses, by wildcard")
+	add(n.LocalBinding, "this machine's own ports")
+	add(n.AllUnixSockets, "every Unix socket")
+	for _, port := range n.LocalPorts {
+		add(true, "local port "+strconv.Itoa(port))
+	}
+	for _, socket := range n.UnixSockets {
+		openings = append(openings, Setting{"Unix socket " + socket.Value, socket.Origin})
+	}
+	for _, service := range n.MachServices {
+		openings = append(openings, Setting{"macOS service " + service.Value, service.Origin})
+	}
+	return openings
+}
+
+// AllMethods is the opening of a filtered network that is not limited to reading.
+const AllMethods = "requests that send data to allowed hosts"
+
+func (d *differ) approval() {
+	if before, after := d.before.Approval, d.after.Approval; before.Leniency != after.Leniency {
+		d.add(Difference{"approval", "when the agent asks", before.Value, after.Value, after.Leniency > before.Leniency, after.Origin})
+	}
+}
+
+func (d *differ) escapes() {
+	addPresence(d, "outside the sandbox", d.before.Escapes, d.after.Escapes,
+		func(e *Escape) [3]string { return [3]string{string(e.Kind), e.Name, e.Identity} },
+		func(e *Escape) (string, Origin) { return fmt.Sprintf("%s %s", e.Kind, e.Name), e.Origin })
+}

@@ -1,0 +1,37 @@
+package policy
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+)
+
+// Digest identifies what a policy permits, in which workspace. It ignores where the rules are
+// written, so comments and layout do not change it.
+func (p *Policy) Digest() string {
+	hash := sha256.New()
+	write := func(values ...any) { fmt.Fprintf(hash, "%#v\n", values) }
+	write(p.Agent, p.OS, p.Workspace, p.Approval.Value)
+	for list, rules := range []FileRules{p.Files, p.Tools} {
+		for i := range rules {
+			write("file", list, rules[i].key())
+		}
+	}
+	write("network", p.Network.Mode, p.Network.Unlisted)
+	for _, rule := range p.Network.Hosts {
+		write("host", rule.Host, rule.Port, rule.Verdict)
+	}
+	for _, opening := range p.Network.Openings() {
+		write("opening", opening.Value)
+	}
+	for _, rule := range p.Commands.Rules {
+		write("command", rule.Text, rule.Verdict, rule.Unsandboxed)
+	}
+	for _, step := range p.Environment {
+		write("environment", step.Action, step.Names, step.Value)
+	}
+	for _, escape := range p.Escapes {
+		write("escape", escape.Kind, escape.Name, escape.Identity)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

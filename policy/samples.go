@@ -1,0 +1,107 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// sampleDepth is deeper than any search depth that a format can set by accident.
+const sampleDepth = 24
+
+// Samples returns paths at the edges of the pattern: if another pattern is narrower, it all but
+// certainly misses one of them. The first is the most typical.
+func (p Pattern) Samples() []string {
+	var named []string
+	for _, glob := range p.Alternatives() {
+		for _, relative := range globSamples(glob, p.MaxDepth) {
+			named = append(named, path.Join(p.Base, relative))
+			if p.FoldCase {
+				named = append(named, path.Join(p.Base, strings.ToUpper(relative)))
+			}
+		}
+	}
+	if !p.Exact {
+		for _, name := range named {
+			named = append(named, path.Join(name, Anything), path.Join(name, Anything, Anything, Anything))
+		}
+	}
+	return slices.DeleteFunc(named, func(name string) bool { return !p.Covers(nil, name) })
+}
+
+// globSamples fills in the wildcards of a glob without braces, varying one at a time.
+func globSamples(glob string, maxDepth int) []string {
+	parts := globChoices(glob, maxDepth)
+	typical := make([]string, len(parts))
+	for i, choices := range parts {
+		typical[i] = choices[0]
+	}
+	samples := []string{strings.Join(typical, "")}
+	for i, choices := range parts {
+		for _, choice := range choices[1:] {
+			samples = append(samples, strings.Join(typical[:i], "")+choice+strings.Join(typical[i+1:], ""))
+		}
+	}
+	return samples
+}
+
+// globChoices splits a glob into parts, each with the texts that may stand for it.
+func globChoices(glob string, maxDepth int) (parts [][]string) {
+	for glob != "" {
+		choices, size := []string(nil), 1
+		switch {
+		case strings.HasPrefix(glob, "**/") || glob == "**":
+			choices, size = folderChoices(maxDepth), min(len(glob), 3)
+		case glob[0] == '*':
+			choices = []string{Anything + Anything, Anything, ""}
+		case glob[0] == '?':
+			choices = []string{Anything}
+		case glob[0] == '[':
+			size = classEnd(glob)
+			choices = classChoices(glob[:size])
+		case glob[0] == '\\' && len(glob) > 1:
+			choices, size = []string{glob[1:2]}, 2
+		default:
+			size += strings.IndexAny(glob[1:]+"*", globSpecials)
+			choices = []string{glob[:size]}
+		}
+		parts, glob = append(parts, choices), glob[size:]
+	}
+	return parts
+}
+
+func folderChoices(maxDepth int) []string {
+	choices := []string{"", Anything + "/", strings.Repeat(Anything+"/", sampleDepth)}
+	for depth := max(2, maxDepth-3); depth <= min(maxDepth, sampleDepth); depth++ {
+		choices = append(choices, strings.Repeat(Anything+"/", depth))
+	}
+	return choices
+}
+
+func classEnd(glob string) int {
+	for i := 1; i < len(glob); i++ {
+		switch glob[i] {
+		case '\\':
+			i++
+		case ']':
+			return i + 1
+		}
+	}
+	return len(glob)
+}
+
+func classChoices(class string) (choices []string) {
+	candidates := []rune(Anything + class)
+	for r := '!'; r < unicode.MaxASCII; r++ {
+		candidates = append(candidates, r)
+	}
+	for _, r := range candidates {
+		if doublestar.MatchUnvalidated(class, string(r)) {
+			choices = append(choices, string(r))
+		}
+	}
+	return append(choices, "")
+}
