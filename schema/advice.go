@@ -14,6 +14,10 @@ func (v *validator) advise(p *Problem) {
 		if len(v.problems) < MaxAdvised {
 			v.adviseUnknownKey(p)
 		}
+	case WrongType:
+		if p.Value.Parent.Is(syntax.Table) && isUnderHeader(p.Value) {
+			p.Belongs = v.placeAbove(p.Value)
+		}
 	case RetiredKey:
 		v.adviseReplacement(p)
 	case RetiredValue:
@@ -43,7 +47,7 @@ func (v *validator) adviseUnknownKey(p *Problem) {
 		}
 	}
 	if near != nil {
-		p.Suggestion = near.Name
+		v.adviseRename(p, near)
 	} else if hint := v.root.hintFor(member.Key); hint != nil && isCompound(member.Key) {
 		p.Entry = hint
 		v.adviseMove(p, nil, strings.TrimPrefix(hint.Replacement(), "/"))
@@ -67,19 +71,25 @@ func (v *validator) adviseReplacement(p *Problem) {
 	}
 }
 
-// adviseMove proposes the dotted key below base, if the value's type is right for it.
+// adviseMove proposes the dotted key below base, if the value is valid there.
 func (v *validator) adviseMove(p *Problem, base []string, dotted string) {
 	if dotted == "" {
 		return
 	}
 	path := append(base, strings.Split(dotted, ".")...)
-	last := len(path) - 1
-	switch {
-	case !v.root.Find(path...).Accepts(p.Value.Kind):
-	case slices.Equal(path[:last], p.Value.Parent.Path()):
-		p.Suggestion = path[last]
-	default:
+	switch target := v.root.Find(path...); {
+	case target == nil:
+	case slices.Equal(path[:len(path)-1], p.Value.Parent.Path()):
+		v.adviseRename(p, target)
+	case v.fits(target, p.Value):
 		p.Belongs = path
+	}
+}
+
+func (v *validator) adviseRename(p *Problem, key *Node) {
+	p.meant = key.Name
+	if key.memberOf(p.Value.Parent) == nil && v.fits(key, p.Value) {
+		p.Suggestion = key.Name
 	}
 }
 
@@ -166,12 +176,14 @@ func (v *validator) enclosingPlace(rest *Node, member *syntax.Node) []string {
 	if v.trial || member.Kind == syntax.Invalid || member.Kind == syntax.Table && rest.Types&Table != 0 {
 		return nil
 	}
-	underHeader := member.KeySpan.Start >= member.Parent.Span.End
-	if underHeader && isCompound(member.Key) || v.faultOf(rest, member) != 0 {
+	if isUnderHeader(member) && isCompound(member.Key) || v.faultOf(rest, member) != 0 {
 		return v.placeAbove(member)
 	}
 	return nil
 }
+
+// isUnderHeader tells a member of a TOML section from one of an inline table or a JSON object.
+func isUnderHeader(member *syntax.Node) bool { return member.KeySpan.Start >= member.Parent.Span.End }
 
 // insideArray reports whether a path of keys alone cannot name the value.
 func insideArray(value *syntax.Node) bool {

@@ -48,6 +48,7 @@
 //	alias=A,B        other spellings of this key or value, accepted silently
 //	min=N max=N      inclusive bounds of a number; above=N is an exclusive lower bound
 //	maxlen=N         the most characters of a string
+//	maxitems=N       the most elements of an array, or keys of a table
 //	open             the = lines are suggestions, and any other string is valid too
 //	closed           an unknown key in this table makes the agent refuse the file
 //	unknown          on a * line: such a key is unknown to the agent, yet its type is checked

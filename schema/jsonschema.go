@@ -82,7 +82,10 @@ func exportLimits(n *Node, out object) {
 	for _, limit := range [...]struct {
 		of                 Type
 		attribute, keyword string
-	}{{Number, "min", "minimum"}, {Number, "max", "maximum"}, {Number, "above", "exclusiveMinimum"}, {String, "maxlen", "maxLength"}} {
+	}{
+		{Number, "min", "minimum"}, {Number, "max", "maximum"}, {Number, "above", "exclusiveMinimum"},
+		{String, "maxlen", "maxLength"}, {Array, "maxitems", "maxItems"}, {Table, "maxitems", "maxProperties"},
+	} {
 		if value, ok := n.Attribute(limit.attribute); ok && n.Types&limit.of != 0 {
 			out[limit.keyword] = json.Number(value)
 		}

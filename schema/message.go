@@ -42,6 +42,9 @@ func (v *validator) fault(p Problem) string {
 		if isEmpty(p.Value) && p.Entry.is(flagNonEmpty) {
 			return subject + " must not be empty"
 		}
+		if most, ok := p.Entry.Attribute("maxitems"); ok && len(p.Value.Children) > 0 {
+			return subject + " has too many entries, as the most is " + most
+		}
 		if p.Entry.IsEnum() && isPlainWord(p.Value.Text) && !p.Entry.Has(TagSecret) {
 			return fmt.Sprintf("%s must be %s, not %q", subject, v.expectation(p.Entry), p.Value.Text)
 		}
@@ -61,10 +64,12 @@ func (v *validator) remedy(p Problem) string {
 	switch {
 	case p.Belongs != nil:
 		return v.moveAdvice(p)
-	case p.Suggestion != "" && p.Kind == UnknownKey:
-		return "Did you mean `" + p.Suggestion + "`?"
-	case p.Suggestion != "" && p.OnKey():
-		return "Use `" + p.Suggestion + "`."
+	case p.meant != "" && p.Kind == UnknownKey:
+		return "Did you mean `" + p.meant + "`?"
+	case p.Kind == RetiredKey && p.Entry.Replacement() != "":
+		return "Use `" + strings.TrimPrefix(p.Entry.Replacement(), "/") + "`."
+	case p.Kind == RetiredKey && p.Entry.Doc == "":
+		return "Remove it."
 	case p.Suggestion != "":
 		return fmt.Sprintf("Write %q.", p.Suggestion)
 	case p.Kind == MissingKey:

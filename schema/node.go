@@ -14,9 +14,18 @@ const (
 	TagCommand = "command"  // the value names a program that the agent runs
 	TagSecret  = "secret"   // the value is never shown
 	TagHidden  = "hidden"   // the key or value is valid, but not offered
-	TagJSON    = "json"     // on the dot line: messages speak of objects, not tables
+)
+
+// Tags that change what Validate accepts or says.
+const (
 	// TagOneSpelling marks a key that the agent refuses to find beside one of its aliases.
 	TagOneSpelling = "one-spelling"
+	// TagOrEmptyArray marks a table for which the agent also takes [].
+	TagOrEmptyArray = "or-empty-array"
+	// TagDatesAreStrings, on the dot line, says that an unquoted TOML date passes for a string.
+	TagDatesAreStrings = "dates-are-strings"
+	// TagJSON, on the dot line, makes messages speak of objects and not of tables.
+	TagJSON = "json"
 )
 
 // Node is one entry of a catalogue: a key, an array's element or an allowed value.

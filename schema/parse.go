@@ -247,7 +247,7 @@ func attributeFlag(word string) (f flag, ok bool) {
 		return flagUnknown, true
 	case "lenient":
 		return flagLenient, true
-	case "min", "max", "above", "maxlen":
+	case "min", "max", "above", "maxlen", "maxitems":
 		_, err := strconv.ParseFloat(value, 64)
 		return flagBounded, err == nil
 	case "retired":

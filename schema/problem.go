@@ -34,10 +34,14 @@ type Problem struct {
 	// Message names the key's full path and says what to write. It holds no secret.
 	Message string
 	// Suggestion is the key (if OnKey) or the string to write instead, at the same place.
+	// A key is suggested only if the value is valid under it and the table does not hold it yet.
 	Suggestion string
 	// Belongs is the full path, last key included, at which the value would be valid and mean what
 	// its author meant. It is set only if the value has to move to another table.
 	Belongs []string
+
+	// meant is the key that the author probably meant, even if renaming would not mend the line.
+	meant string
 }
 
 // OnKey reports whether the mistake lies in the key rather than in the value.

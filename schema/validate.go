@@ -71,7 +71,7 @@ func (v *validator) check(entry *Node, value *syntax.Node, lenient bool) {
 // faultOf judges a value without looking at what it contains.
 func (v *validator) faultOf(entry *Node, value *syntax.Node) ProblemKind {
 	switch {
-	case !entry.Accepts(value.Kind) && !v.isJavaScriptInteger(entry, value):
+	case !entry.Accepts(value.Kind) && !v.passesForOtherType(entry, value):
 		return WrongType
 	case value.Kind == syntax.String && entry.IsEnum() && entry.Value(value.Text) == nil,
 		entry.is(flagNonEmpty) && isEmpty(value),
@@ -81,12 +81,20 @@ func (v *validator) faultOf(entry *Node, value *syntax.Node) ProblemKind {
 	return 0
 }
 
-func (v *validator) isJavaScriptInteger(entry *Node, value *syntax.Node) bool {
-	if _, ok := v.root.Attribute("javascript"); !ok || value.Kind != syntax.Float || entry.Types&Integer == 0 {
+// passesForOtherType knows where an agent's decoder is more generous than the file's language.
+func (v *validator) passesForOtherType(entry *Node, value *syntax.Node) bool {
+	switch value.Kind {
+	case syntax.Float:
+		_, javascript := v.root.Attribute("javascript")
+		number := numberOf(value)
+		return javascript && entry.Types&Integer != 0 && number == math.Trunc(number)
+	case syntax.DateTime:
+		return entry.Types&String != 0 && !entry.IsEnum() && v.root.Has(TagDatesAreStrings)
+	case syntax.Array:
+		return isEmpty(value) && entry.Has(TagOrEmptyArray)
+	default:
 		return false
 	}
-	number := numberOf(value)
-	return number == math.Trunc(number)
 }
 
 func (v *validator) checkTable(entry *Node, table *syntax.Node, lenient bool) {
@@ -114,7 +122,7 @@ func (v *validator) checkTable(entry *Node, table *syntax.Node, lenient bool) {
 
 func (v *validator) checkKnown(key *Node, member *syntax.Node, lenient bool) {
 	switch {
-	case key.is(flagRetired) && (key.Retired() == Refused || v.faultOf(key, member) == 0):
+	case key.is(flagRetired) && (key.Retired() == Refused || v.faultOf(key, member) == 0 && !key.isMoot(member)):
 		v.report(Problem{Kind: RetiredKey, Value: member, Entry: key, Refused: key.Retired() == Refused})
 		if key.Retired() == Refused {
 			return
@@ -124,6 +132,12 @@ func (v *validator) checkKnown(key *Node, member *syntax.Node, lenient bool) {
 		return
 	}
 	v.check(key, member, lenient)
+}
+
+// isMoot reports whether an ignored key only asks for what happens anyway.
+func (n *Node) isMoot(member *syntax.Node) bool {
+	value, ok := n.Default()
+	return ok && value == member.Text && n.Retired() == Ignored
 }
 
 // checkOther checks a member that has no entry of its own.
@@ -145,8 +159,8 @@ func (v *validator) checkOther(table *Node, member *syntax.Node, lenient bool) {
 	v.check(rest, member, lenient)
 }
 
-// checkRequired reports the required keys of entry that table lacks. A misspelling of such a key,
-// among the problems from index since on, is the same mistake: it becomes the refusal.
+// checkRequired reports the required keys of entry that table lacks. A misspelling of such a key, or
+// a refused key in its place, among the problems from index since on, is the same mistake.
 func (v *validator) checkRequired(entry *Node, table *syntax.Node, since int, lenient bool) {
 keys:
 	for key := range entry.withRole(roleKey) {
@@ -154,7 +168,7 @@ keys:
 			continue
 		}
 		for i := since; i < len(v.problems); i++ {
-			if typo := &v.problems[i]; typo.Kind == UnknownKey && typo.Value.Parent == table && typo.Suggestion == key.Name {
+			if typo := &v.problems[i]; typo.Kind == UnknownKey && typo.Value.Parent == table && (typo.Refused || typo.meant == key.Name) {
 				typo.Refused = !lenient
 				typo.Message = v.message(*typo)
 				continue keys
@@ -184,6 +198,8 @@ func (n *Node) inBounds(value *syntax.Node) bool {
 		number := numberOf(value)
 		return number >= n.bound("min", math.Inf(-1)) && number <= n.bound("max", math.MaxFloat64) &&
 			number > n.bound("above", math.Inf(-1))
+	case syntax.Array, syntax.Table:
+		return len(value.Children) <= int(n.bound("maxitems", math.MaxInt32))
 	default:
 		return true
 	}
