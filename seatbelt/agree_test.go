@@ -30,11 +30,7 @@ type evaluated struct {
 
 func evaluate(t testing.TB, profile *seatbelt.Profile, source string) evaluated {
 	t.Helper()
-	params := map[string]string{}
-	for _, param := range profile.Params {
-		params[param.Name] = param.Value
-	}
-	compiled := sbpl.Compile(&sbpl.File{Path: "generated.sb", Text: source}, sbpl.Options{Params: params})
+	compiled := sbpl.Compile(&sbpl.File{Path: "generated.sb", Text: source}, sbpl.Options{Params: profile.ParamValues()})
 	if failure := compiled.Failure(); failure != nil {
 		t.Fatalf("%s: %s\n%s\n%q", failure.At, failure.Message, source, profile.Params)
 	}

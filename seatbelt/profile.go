@@ -50,6 +50,15 @@ type Profile struct {
 	Params []Param
 }
 
+// ParamValues returns the parameters by name.
+func (p *Profile) ParamValues() map[string]string {
+	values := make(map[string]string, len(p.Params))
+	for _, param := range p.Params {
+		values[param.Name] = param.Value
+	}
+	return values
+}
+
 // Argv returns the command line that runs command under the profile.
 func (p *Profile) Argv(command []string) []string {
 	argv := []string{Executable, "-p", p.Text}

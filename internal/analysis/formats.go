@@ -34,5 +34,8 @@ func recognize(m *format.Machine, path string) (format.Format, format.Place) {
 			return known, place
 		}
 	}
+	if place, ok := (profileFormat{}).Recognize(m, path); ok {
+		return profileFormat{}, place
+	}
 	return nil, format.Place{}
 }

@@ -20,4 +20,11 @@ var Rules = []Rule{
 	neverMatches,
 	shadowed,
 	protected,
+	sbplSyntax,
+	sbplUnknownName,
+	sbplAddress,
+	sbplRegex,
+	sbplDeadPath,
+	sbplIneffective,
+	sbplLimit,
 }

@@ -75,6 +75,8 @@ func (m *machine) reportUnboundNames() {
 			p.Fix = replace(use.at, meant)
 		case meant != "" && is[operation](predefined()[symbol(meant)]), meant != "" && isSlip(string(use.name), meant):
 			p.Message += " unless another part defines it. Did you mean " + meant + "?"
+			p.Fix = replace(use.at, meant)
+			p.Fix.Guess = true
 		case !p.Fatal || !standalone:
 			continue
 		}

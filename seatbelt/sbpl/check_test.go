@@ -25,8 +25,8 @@ var mistakes = []struct {
 	{closed + `(allow file-read* (subpth "/a"))`, sbpl.UnknownName, true, "subpth", "subpath"},
 	{closed + `(allow file-read* (folder "/a"))`, sbpl.UnknownName, true, "folder", ""},
 	{closed + `(allow file-read* (subpath later)) (define later "/a")`, sbpl.UnknownName, true, "later", ""},
-	{`(allow file-reed*)`, sbpl.UnknownName, false, "file-reed*", ""},
-	{closed + `(import "system.sb") (allow mach-lookup (global-nme "a"))`, sbpl.UnknownName, false, "global-nme", ""},
+	{`(allow file-reed*)`, sbpl.UnknownName, false, "file-reed*", "file-read*"},
+	{closed + `(import "system.sb") (allow mach-lookup (global-nme "a"))`, sbpl.UnknownName, false, "global-nme", "global-name"},
 	{closed + `(allow file-read* "/a")`, sbpl.BadCall, true, `"/a"`, ""},
 	{closed + `(allow network* (remote ip "127.0.0.1:80"))`, sbpl.BadAddress, true, `"127.0.0.1:80"`, `"localhost:80"`},
 	{closed + `(allow network* (remote tcp "example.com:443"))`, sbpl.BadAddress, true, `"example.com:443"`, ""},
@@ -42,6 +42,7 @@ var mistakes = []struct {
 	{open + `(deny file-read* (literal "/a/*.key"))`, sbpl.DeadPath, false, `"/a/*.key"`, ""},
 	{closed + `(allow network* (local ip "localhost:*"))`, sbpl.Ineffective, false, `(allow network* (local ip "localhost:*"))`, ""},
 	{closed + `(allow file-read-data) (deny file-read* (subpath "/k"))`, sbpl.Ineffective, false, `(deny file-read* (subpath "/k"))`, ""},
+	{closed + `(import "loop.sb")`, sbpl.BadCall, true, `(import "loop.sb")`, ""},
 	{closed + `(define (f) (f)) (f)`, sbpl.TooLarge, false, "(f)", ""},
 }
 

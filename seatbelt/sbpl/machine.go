@@ -120,7 +120,12 @@ func (m *machine) importProfile(name string, at Position) {
 	case slices.Contains(m.importing, file.Path):
 		m.fail(BadCall, at, "%q imports itself, directly or through another profile", name)
 	default:
+		sound := m.profile.failure == nil
 		m.load(file)
+		if failure := m.profile.failure; sound && failure != nil {
+			m.fail(failure.Kind, at, "this import has an error at %s: %s", failure.At, failure.Message)
+			m.unseen(at, failure.Message)
+		}
 	}
 }
 

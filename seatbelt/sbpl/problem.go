@@ -2,6 +2,8 @@ package sbpl
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
@@ -34,20 +36,38 @@ type Problem struct {
 	Kind Kind
 	At   Position
 	// Fatal means that Seatbelt refuses the profile.
-	Fatal   bool
+	Fatal bool
+	// Message has no final full stop, and starts as the middle of a sentence would.
 	Message string
-	// Fix is set where there is exactly one right edit.
-	Fix *Fix
+	Fix     *Fix
+}
+
+// Sentence returns the message for showing on its own, with the outcome.
+func (p *Problem) Sentence() string {
+	sentence := p.Message
+	// A name from the profile keeps its spelling.
+	if first, _, _ := strings.Cut(sentence, " "); slices.Contains(strings.Fields("a bindings classes it nothing only the this"), first) {
+		sentence = strings.ToUpper(sentence[:1]) + sentence[1:]
+	}
+	if !strings.HasSuffix(sentence, "?") {
+		sentence += "."
+	}
+	if p.Fatal && !strings.Contains(sentence, "Seatbelt re") {
+		sentence += " Seatbelt refuses the profile."
+	}
+	return sentence
 }
 
 // Fix is an edit of the file in which a problem lies.
 type Fix struct {
 	Title string
 	Edit  text.Edit
+	// Guess means that the edit is only likely, so that a person should confirm it.
+	Guess bool
 }
 
 func replace(at Position, with string) *Fix {
-	return &Fix{"Change to " + with, text.Edit{Span: at.Span, New: with}}
+	return &Fix{Title: "Change to " + text.Printable(with), Edit: text.Edit{Span: at.Span, New: with}}
 }
 
 // report records a problem once. A fatal one in code that may not run is only a possibility.
