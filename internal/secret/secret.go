@@ -1,0 +1,67 @@
+// Package secret knows what a credential looks like, and where people keep theirs.
+package secret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
+
+// Mask stands in for a secret.
+const Mask = "[redacted]"
+
+// Find returns the credential values in s, in order: well-known tokens, private keys, passwords
+// in URLs, and values given to a credential's name. Placeholders and references are not secrets.
+func Find(s string) []text.Span {
+	if len(s) < minValue {
+		return nil
+	}
+	f := finder{s: s}
+	return f.run()
+}
+
+// Holds reports whether the value of a variable, header, key or flag is or contains a secret.
+// The name may be empty.
+func Holds(name, value string) bool {
+	return Find(value) != nil || IsCredentialName(name) && plausible(value[schemeEnd(value, 0):])
+}
+
+// Redact masks the secrets in s, and also tokens that may only be examples.
+func Redact(s string) string {
+	f := finder{s: s, wary: true}
+	spans := f.run()
+	if spans == nil {
+		return s
+	}
+	return string(appendMasked(nil, s, text.Span{End: len(s)}, spans))
+}
+
+// appendMasked appends a part of s, with a Mask for each of the ordered spans that reach into it.
+func appendMasked(out []byte, s string, part text.Span, spans []text.Span) []byte {
+	for _, span := range spans {
+		if span.End > part.Start && span.Start < part.End {
+			out = append(append(out, s[part.Start:max(part.Start, span.Start)]...), Mask...)
+			part.Start = min(span.End, part.End)
+		}
+	}
+	return append(out, part.Of(s)...)
+}
+
+// joined orders spans and merges those that touch.
+func joined(spans []text.Span) []text.Span {
+	slices.SortFunc(spans, func(a, b text.Span) int { return a.Start - b.Start })
+	merged := spans[:0]
+	for _, span := range spans {
+		if n := len(merged); n > 0 && span.Start <= merged[n-1].End {
+			merged[n-1].End = max(merged[n-1].End, span.End)
+		} else {
+			merged = append(merged, span)
+		}
+	}
+	return merged
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
