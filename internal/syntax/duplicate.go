@@ -92,7 +92,7 @@ func (p *parser) repairTable(d duplicate, later []duplicate) {
 	edits := []text.Edit{p.doc.eraseSection(again)}
 	if body := strings.Trim(without(p.src, whole, dropped), "\r\n"); body != "" {
 		first := p.doc.sections[p.doc.sectionAt(d.first.Span.Start)]
-		edits = append(edits, insert(lineEnd(p.src, int(first.end)), newline(p.src)+body))
+		edits = append(edits, insert(lineEnd(p.src, int(first.end)), p.doc.eol+body))
 	}
 	e := &p.doc.Errors[d.err]
 	*e = e.repaired("Merge into the first table", edits...)

@@ -134,7 +134,9 @@ func (e *editor) apply(edits ...text.Edit) error {
 	if err != nil {
 		return cannot("%v", err)
 	}
+	eol := e.doc.eol
 	e.doc = Parse(e.doc.Language, source)
+	e.doc.eol = eol // a removal may have left no line to tell it by
 	sortEdits(edits)
 	if len(e.edits) == 0 {
 		e.edits = edits

@@ -145,7 +145,7 @@ func (d *Document) unload(node *Node, load cargo) []text.Edit {
 		load.above = append(load.above, strings.TrimSpace(load.beside))
 	}
 	for _, comment := range load.above {
-		edits = append(edits, insert(int(first.start), comment+newline(d.Source)+indent))
+		edits = append(edits, insert(int(first.start), comment+d.eol+indent))
 	}
 	return edits
 }

@@ -150,7 +150,7 @@ func (d *Document) keepEnding(deletions []text.Edit) []text.Edit {
 	if first := &deletions[0]; first.Start == textStart(d.Source) {
 		first.End = len(d.Source) - len(strings.TrimLeft(d.Source[first.End:], "\r\n"))
 	}
-	last, ending := &deletions[len(deletions)-1], newline(d.Source)
+	last, ending := &deletions[len(deletions)-1], d.eol
 	if last.End == len(d.Source) && !strings.HasSuffix(d.Source, "\n") {
 		last.Start = len(strings.TrimRight(d.Source[:last.Start], ending))
 	}

@@ -30,18 +30,18 @@ func (d *Document) addToSection(table *Node, keys []string, value any) text.Edit
 	if len(d.sections) == 1 {
 		return d.appendLines(line)
 	}
-	return insert(d.blockStart(int(d.sections[1].start)), line+strings.Repeat(newline(d.Source), 2))
+	return insert(d.blockStart(int(d.sections[1].start)), line+strings.Repeat(d.eol, 2))
 }
 
 // pairAfter writes a pair on the line after a pair or a header, with the same indentation.
 func (d *Document) pairAfter(previous *Node, key string, value any) text.Edit {
 	indent := indentAt(d.Source, int(previous.start))
-	return insert(lineEnd(d.Source, previous.Span.End), newline(d.Source)+indent+key+" = "+d.render(value, indent))
+	return insert(lineEnd(d.Source, previous.Span.End), d.eol+indent+key+" = "+d.render(value, indent))
 }
 
 // sectionsAfter writes new sections after the last one of table.
 func (d *Document) sectionsAfter(table *Node, sections []string) text.Edit {
-	eol := newline(d.Source)
+	eol := d.eol
 	lines := strings.Join(sections, eol+eol)
 	for i, s := range slices.Backward(d.sections[:len(d.sections)-1]) {
 		if next := d.sections[i+1]; next.table.within(table) {
@@ -69,7 +69,7 @@ func (d *Document) renderSections(path []string, table Object, ofArray bool) []s
 		if inner, ok := member.Value.(Object); ok {
 			below = append(below, d.renderSections(append(slices.Clip(path), member.Key), inner, false)...)
 		} else {
-			own += newline(d.Source) + FormatKey(TOML, member.Key) + " = " + d.render(member.Value, "")
+			own += d.eol + FormatKey(TOML, member.Key) + " = " + d.render(member.Value, "")
 		}
 	}
 	if own == header && len(below) > 0 && !ofArray {

@@ -127,11 +127,11 @@ func (d *Document) render(value any, indent string) string {
 	if len(items) == 0 {
 		return oneLine
 	}
-	lead, trailing := newline(d.Source)+indent+d.indentUnit(), ""
+	lead, trailing := d.eol+indent+d.indentUnit(), ""
 	if d.Language == TOML {
 		trailing = ","
 	}
-	return oneLine[:1] + lead + strings.Join(items, ","+lead) + trailing + newline(d.Source) + indent + oneLine[len(oneLine)-1:]
+	return oneLine[:1] + lead + strings.Join(items, ","+lead) + trailing + d.eol + indent + oneLine[len(oneLine)-1:]
 }
 
 // nest wraps value in a table for each key.
@@ -200,7 +200,7 @@ func (d *Document) itemsOnOneLine(prefix string, values []any) string {
 }
 
 func (d *Document) itemsOnLines(prefix string, values []any, indent string) string {
-	return strings.Join(mapSlice(values, func(v any) string { return newline(d.Source) + indent + prefix + d.render(v, indent) }), ",")
+	return strings.Join(mapSlice(values, func(v any) string { return d.eol + indent + prefix + d.render(v, indent) }), ",")
 }
 
 // fillList writes the first items of an empty list, after any comments in it.
@@ -210,7 +210,7 @@ func (d *Document) fillList(list *Node, prefix string, values []any) text.Edit {
 	inside.Start += len(strings.TrimRight(inside.Of(d.Source), " \t\r\n"))
 	switch indent := indentAt(d.Source, list.Span.Start); {
 	case spread:
-		return text.Edit{Span: inside, New: d.itemsOnLines(prefix, values, indent+d.indentUnit()) + newline(d.Source) + indent}
+		return text.Edit{Span: inside, New: d.itemsOnLines(prefix, values, indent+d.indentUnit()) + d.eol + indent}
 	case list.Kind == Table:
 		return text.Edit{Span: inside, New: " " + d.itemsOnOneLine(prefix, values) + " "}
 	default:
@@ -221,7 +221,7 @@ func (d *Document) fillList(list *Node, prefix string, values []any) text.Edit {
 // appendLines writes lines at the end of the text, which keeps or lacks its final line break.
 func (d *Document) appendLines(lines string) text.Edit {
 	if end := len(d.Source); end > textStart(d.Source) && d.Source[end-1] != '\n' {
-		return insert(end, newline(d.Source)+lines)
+		return insert(end, d.eol+lines)
 	}
-	return insert(len(d.Source), lines+newline(d.Source))
+	return insert(len(d.Source), lines+d.eol)
 }

@@ -21,7 +21,7 @@ func erase(source string, piece text.Span) text.Edit {
 	start, end := blanksStart(source, piece.Start), blanksEnd(source, piece.End)
 	switch first, last := startsLine(source, start), isLineEnd(byteAt(source, end)); {
 	case first && last && end == len(source):
-		return replace(len(strings.TrimSuffix(source[:start], newline(source))), end, "")
+		return replace(len(strings.TrimSuffix(strings.TrimSuffix(source[:start], "\n"), "\r")), end, "")
 	case first && last:
 		return replace(start, nextLine(source, end), "")
 	case last:

@@ -84,6 +84,11 @@ func (p *parser) itemsThroughClosing(node *Node, line int) (closed bool) {
 	for first := true; !p.stopped; first = false {
 		last := p.scanner
 		comma := p.separator(first)
+		if p.atWrongClosing(closing, line) {
+			p.fail(malformed(p.charAt(p.pos), "This bracket does not match the open one. Write "+closing+".").repaired("Write "+closing, replace(p.pos, p.pos+1, closing)))
+			p.pos++
+			return true
+		}
 		if p.endsEarly(node, line) {
 			p.scanner = last
 			return false
@@ -94,13 +99,16 @@ func (p *parser) itemsThroughClosing(node *Node, line int) (closed bool) {
 			}
 			continue
 		}
-		item, broken := p.pos, p.broken
+		if !first && p.pos == last.pos {
+			p.textAfterString()
+		}
+		broken := p.broken
 		if !p.item(node) {
 			p.scanner = last
 			return false
 		}
 		if !first && comma < 0 && p.broken == broken {
-			p.missingComma(last.pos, item)
+			p.fail(malformed(p.charBefore(last.pos), "A comma is missing after this value.").repaired("Add the comma", insert(last.pos, ",")))
 		}
 	}
 	return false
@@ -118,6 +126,13 @@ func (p *parser) separator(first bool) (comma int) {
 		p.pos++
 	}
 	return comma
+}
+
+// atWrongClosing reports whether the other kind of bracket stands exactly where closing should.
+func (p *parser) atWrongClosing(closing string, line int) bool {
+	c := p.peek()
+	return (c == ']' || c == '}') && c != closing[0] && !p.lastKeyAlone && p.line > line &&
+		p.pos-p.line == p.indentation() && p.indentation() == blanksEnd(p.src, line)-line && p.indentation() > 0
 }
 
 // closeList passes a closing bracket, and reports whether it ends the list.
@@ -158,11 +173,10 @@ func (p *parser) item(list *Node) bool {
 	return true
 }
 
-func (p *parser) missingComma(after, item int) {
-	if item == after && isOneOf(p.src[after-1], `"'`) && !isOneOf(p.src[item], `"'`) {
-		p.fail(malformed(p.charAt(item), `The string ends at the quote before this text. Write \" for a quote inside it.`))
-	} else if after > p.quietUntil {
-		p.fail(malformed(p.charBefore(after), "A comma is missing after this value.").repaired("Add the comma", insert(after, ",")))
+// textAfterString reports text that is glued to a closing quote.
+func (p *parser) textAfterString() {
+	if where := p.charAt(p.pos); !p.invisible(where) && isOneOf(p.src[p.pos-1], `"'`) && !isOneOf(p.peek(), `"'`) {
+		p.fail(malformed(where, `The string ends at the quote before this text. Write \" for a quote inside it, or look for a missing one.`))
 	}
 }
 
@@ -209,7 +223,7 @@ func (p *parser) reportUnclosed(list *Node, line int) {
 	e := malformed(p.charAt(list.Span.Start), "This "+opening+" is never closed. Add "+closing+" after its last item.")
 	at := p.pos
 	if p.line > line {
-		closing = newline(p.src) + p.src[line:blanksEnd(p.src, line)] + closing
+		closing = p.doc.eol + p.src[line:blanksEnd(p.src, line)] + closing
 	}
 	if p.lang == TOML && p.depth > 0 && p.openTables+p.openArrays == 1 && p.accept(',') {
 		at = p.pos
@@ -277,6 +291,9 @@ func (p *parser) pairValue(node *Node) {
 	} else {
 		p.skipBlanks()
 	}
+	if p.lang == TOML && p.atLineEnd() {
+		p.joinNextLine(sign.pos)
+	}
 	if p.lang == JSON && p.line > sign.line && p.atPair() {
 		if p.indentation() > sign.indentation() {
 			p.listWithoutOpening(node, Table)
@@ -289,4 +306,15 @@ func (p *parser) pairValue(node *Node) {
 	p.scanner = sign
 	node.Span = span(p.pos, p.pos)
 	p.fail(malformed(span(int(node.start), p.pos), "This key has no value. Write one after "+string(p.lang.assignment())+" on the same line."))
+}
+
+// joinNextLine moves on to a TOML value that stands on the line after its key.
+func (p *parser) joinNextLine(afterSign int) {
+	ahead := p.scanner
+	ahead.skipSpace()
+	list := ahead.peek() == '[' && !ahead.atHeader() && (ahead.indentation() > 0 || isLineEnd(byteAt(p.src, ahead.pos+1)))
+	if list || isOneOf(ahead.peek(), `"'{`) && !ahead.atPair() {
+		p.fail(malformed(span(afterSign-1, afterSign), "A value must start on the line of its key.").repaired("Join the lines", replace(afterSign, ahead.pos, " ")))
+		p.scanner = ahead
+	}
 }

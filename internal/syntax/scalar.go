@@ -36,6 +36,9 @@ func (p *parser) keyName(inHeader bool) string {
 		return name
 	}
 	start := p.pos
+	if p.lang == TOML && p.peek() == ':' && isLetter(byteAt(p.src, start+1)) {
+		p.pos++ // a name such as :root
+	}
 	p.scanBareKey()
 	if p.lang == TOML {
 		p.extendBareKey(start, inHeader)
@@ -234,7 +237,7 @@ func (p *parser) badEscape(q quoted) string {
 		e.Message += "Double each backslash, or write the path with forward slashes."
 	}
 	meant, _ := decode(p.lang, content)
-	if startsLikeWindowsPath(content) || !strings.Contains(content, `\"`) && len(q.open) == 1 {
+	if startsLikeWindowsPath(content) || !strings.ContainsAny(content, `" `) && len(q.open) == 1 {
 		meant = asPath(content)
 	}
 	p.report(e.repaired("Keep the backslashes as they are", text.Edit{Span: where, New: quote(p.lang, meant)}))
@@ -243,21 +246,18 @@ func (p *parser) badEscape(q quoted) string {
 
 // unclosedString gives back the commas and brackets that end the line, and reports the rest.
 func (p *parser) unclosedString(q quoted) string {
-	content, repairable := q.content(p.src), true
-	if len(q.open) > 1 && q.open[0] < utf8.RuneSelf {
-		p.pos, repairable = p.endOfProse(q.end), false
-	} else {
-		content = strings.TrimRight(content, " \t")
-		if p.inList() {
-			content = trimListEnd(content)
-		}
-		p.pos = q.start + len(q.open) + len(content)
+	content := strings.TrimRight(q.content(p.src), " \t")
+	if p.inList() {
+		content = trimListEnd(content)
+	} else if before := blanksStart(p.src, q.start); p.lang == TOML && before > 0 && p.src[before-1] == '=' && p.unclosedProse(q) {
+		return content
 	}
-	e := malformed(span(q.start, min(p.pos, q.end)), "This string is not closed. End it with a matching quote.")
+	p.pos = q.start + len(q.open) + len(content)
+	e := malformed(span(q.start, p.pos), "This string is not closed. End it with a matching quote.")
 	if last, size := utf8.DecodeLastRuneInString(content); strings.ContainsRune(curlyQuotes, last) {
 		content = content[:len(content)-size]
 		e = p.requoted(e.Span, content, "This string ends with a curly quote. Use a straight one.")
-	} else if repairable && len(q.open) == 1 && !strings.ContainsAny(content, "\"'#\\]=") && content != "" {
+	} else if len(q.open) == 1 && !strings.ContainsAny(content, "\"'#\\]=") && content != "" {
 		e = e.repaired("Close the string", insert(p.pos, q.open))
 	}
 	p.fail(e)
@@ -274,6 +274,22 @@ func trimListEnd(content string) string {
 		}
 		content = content[:len(content)-1]
 	}
+}
+
+// unclosedProse reports and passes a TOML string that is meant to go on over further lines.
+func (p *parser) unclosedProse(q quoted) bool {
+	end := p.endOfProse(q.end)
+	rest := strings.TrimRight(p.src[q.end:end], " \t\r\n")
+	switch {
+	case q.open == `"""` || q.open == "'''":
+		p.fail(malformed(span(q.start, q.end), "This string is not closed. End it with "+q.open+"."))
+	case strings.HasSuffix(rest, q.open) && strings.Count(rest, q.open) == 1:
+		p.fail(malformed(span(q.start, q.end), "This string is not closed on its line. Text of several lines needs three quotes at each end."))
+	default:
+		return false
+	}
+	p.pos = q.end + len(rest)
+	return true
 }
 
 // endOfProse finds the end of a multi-line string that is never closed: the last line

@@ -97,10 +97,11 @@ func (t *tomlParser) finishLine() {
 	case t.atComment():
 		t.comment()
 	case t.atPair() || t.atHeader():
-		t.fail(malformed(rest, "Each key and each header needs a line of its own.").repaired("Start a new line", replace(end, t.pos, newline(t.src))))
-	case end == t.pos && end > 0 && isOneOf(t.src[end-1], `"'`):
-		t.fail(malformed(rest, "The string ends at the quote before this text. To keep a quote inside it, put the other kind of quotes around it."))
+		t.fail(malformed(rest, "Each key and each header needs a line of its own.").repaired("Start a new line", replace(end, t.pos, t.doc.eol)))
 	default:
+		if end == t.pos && end > 0 {
+			t.textAfterString()
+		}
 		t.fail(malformed(rest, "The line should end before this text. A list needs [brackets], and a comment starts with #."))
 	}
 }

@@ -27,6 +27,7 @@ type Document struct {
 	Errors   []Error
 	Comments []text.Span
 
+	eol      string    // the line terminator that new text gets
 	mentions []mention // every written part of every key, in source order
 	sections []section // TOML only, in source order; the first is the root's, with no header
 }
