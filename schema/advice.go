@@ -88,7 +88,7 @@ func (v *validator) adviseMove(p *Problem, base []string, dotted string) {
 
 func (v *validator) adviseRename(p *Problem, key *Node) {
 	p.meant = key.Name
-	if key.memberOf(p.Value.Parent) == nil && v.fits(key, p.Value) {
+	if key.MemberOf(p.Value.Parent) == nil && v.fits(key, p.Value) {
 		p.Suggestion = key.Name
 	}
 }

@@ -16,16 +16,16 @@ const longestList = 12
 // message says what is wrong, what the agent does about it, and what to write.
 func (v *validator) message(p Problem) string {
 	agent, _ := v.root.Attribute("agent")
-	outcome := " ignores it."
+	outcome := Ignored.Phrase()
 	switch {
 	case p.Refused:
-		outcome = " refuses the file."
+		outcome = Refused.Phrase()
 	case p.Kind == Misplaced:
-		outcome = " does not read it as that setting."
-	case p.Entry.Retired() == Works && (p.Kind == RetiredKey || p.Kind == RetiredValue):
-		outcome = " still accepts it."
+		outcome = "does not read it as that setting"
+	case p.Kind == RetiredKey || p.Kind == RetiredValue:
+		outcome = p.Entry.Retired().Phrase()
 	}
-	parts := []string{v.fault(p) + ": " + cmp.Or(agent, "the agent") + outcome, v.remedy(p), adviceOf(p)}
+	parts := []string{v.fault(p) + ": " + cmp.Or(agent, "the agent") + " " + outcome + ".", v.remedy(p), adviceOf(p)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
@@ -62,12 +62,12 @@ func (v *validator) fault(p Problem) string {
 
 func (v *validator) remedy(p Problem) string {
 	switch {
+	case p.Kind == RetiredKey && p.Entry.Replacement() != "":
+		return "Use `" + strings.TrimPrefix(p.Entry.Replacement(), "/") + "`."
 	case p.Belongs != nil:
 		return v.moveAdvice(p)
 	case p.meant != "" && p.Kind == UnknownKey:
 		return "Did you mean `" + p.meant + "`?"
-	case p.Kind == RetiredKey && p.Entry.Replacement() != "":
-		return "Use `" + strings.TrimPrefix(p.Entry.Replacement(), "/") + "`."
 	case p.Kind == RetiredKey && p.Entry.Doc == "":
 		return "Remove it."
 	case p.Suggestion != "":
@@ -104,8 +104,10 @@ func (v *validator) moveAdvice(p Problem) string {
 // adviceOf returns the catalogue's own words about a retired or invented name.
 func adviceOf(p Problem) string {
 	switch p.Kind {
-	case UnknownKey, RetiredKey, RetiredValue:
-		if p.Entry != nil {
+	case RetiredKey, RetiredValue:
+		return p.Entry.Doc
+	case UnknownKey:
+		if p.Entry != nil && p.Belongs == nil {
 			return p.Entry.Doc
 		}
 	case BadValue:

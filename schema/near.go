@@ -3,14 +3,13 @@ package schema
 import (
 	"iter"
 	"strings"
-)
 
-// longestTypo bounds the work spent on a name, far above the length of any real key.
-const longestTypo = 80
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
 
 // nearest returns the one current entry that name is very probably a misspelling of.
 func nearest(name string, candidates iter.Seq[*Node]) *Node {
-	if name == "" || len(name) > longestTypo {
+	if name == "" || len(name) > text.LongestTypo {
 		return nil
 	}
 	letters := lettersOf(name)
@@ -20,7 +19,7 @@ func nearest(name string, candidates iter.Seq[*Node]) *Node {
 		if candidate.is(flagRetired) {
 			continue
 		}
-		switch distance := editDistance(letters, lettersOf(candidate.Name), bestDistance); {
+		switch distance := text.EditDistance(letters, lettersOf(candidate.Name), bestDistance); {
 		case distance < bestDistance:
 			best, bestDistance, tied = candidate, distance, false
 		case distance == bestDistance && best != nil && best.Name != candidate.Name:
@@ -71,32 +70,4 @@ func sameWords(a, b string) bool {
 func isCompound(name string) bool {
 	return name != "" && 'a' <= name[0] && name[0] <= 'z' &&
 		strings.ContainsFunc(name, func(r rune) bool { return r == '_' || r == '-' || 'A' <= r && r <= 'Z' })
-}
-
-// editDistance counts insertions, deletions, changes and swaps of neighbours.
-// It may return any larger number for a distance above limit.
-func editDistance(a, b string, limit int) int {
-	if len(a) > len(b)+limit || len(b) > min(len(a)+limit, longestTypo) {
-		return limit + 1
-	}
-	var rows [3][longestTypo + 1]int
-	older, previous, current := rows[0][:], rows[1][:], rows[2][:]
-	for j := range len(b) + 1 {
-		previous[j] = j
-	}
-	for i := 1; i <= len(a); i++ {
-		current[0] = i
-		for j := 1; j <= len(b); j++ {
-			change := previous[j-1]
-			if a[i-1] != b[j-1] {
-				change++
-			}
-			current[j] = min(change, previous[j]+1, current[j-1]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				current[j] = min(current[j], older[j-2]+1)
-			}
-		}
-		older, previous, current = previous, current, older
-	}
-	return previous[len(b)]
 }

@@ -5,29 +5,6 @@ import (
 	"strings"
 )
 
-// Tags that mean the same in every catalogue.
-const (
-	TagPath    = "path"     // the value names a file or a folder
-	TagKeyPath = "key:path" // the key does
-	TagGlob    = "glob"     // the path may be a pattern
-	TagSandbox = "sandbox"  // the key shapes what the agent may do
-	TagCommand = "command"  // the value names a program that the agent runs
-	TagSecret  = "secret"   // the value is never shown
-	TagHidden  = "hidden"   // the key or value is valid, but not offered
-)
-
-// Tags that change what Validate accepts or says.
-const (
-	// TagOneSpelling marks a key that the agent refuses to find beside one of its aliases.
-	TagOneSpelling = "one-spelling"
-	// TagOrEmptyArray marks a table for which the agent also takes [].
-	TagOrEmptyArray = "or-empty-array"
-	// TagDatesAreStrings, on the dot line, says that an unquoted TOML date passes for a string.
-	TagDatesAreStrings = "dates-are-strings"
-	// TagJSON, on the dot line, makes messages speak of objects and not of tables.
-	TagJSON = "json"
-)
-
 // Node is one entry of a catalogue: a key, an array's element or an allowed value.
 // It never changes after parsing. Its methods accept a nil receiver.
 type Node struct {
@@ -90,8 +67,23 @@ const (
 	Works   Effect = "works"
 )
 
+// Phrase says what the agent does, after its name: "ignores it".
+func (e Effect) Phrase() string {
+	switch e {
+	case Refused:
+		return "refuses the file"
+	case Works:
+		return "still accepts it"
+	default:
+		return "ignores it"
+	}
+}
+
 // Retired returns what the agent does with a retired entry, and "" for a current one.
 func (n *Node) Retired() Effect {
+	if !n.is(flagRetired) {
+		return ""
+	}
 	effect, _ := n.Attribute("retired")
 	return Effect(effect)
 }
@@ -113,19 +105,6 @@ func (n *Node) IsEnum() bool { return n.is(flagHasValues) && !n.is(flagOpen) }
 
 // Offered reports whether the entry is one to propose to a user: neither retired nor hidden.
 func (n *Node) Offered() bool { return !n.is(flagRetired) && !n.Has(TagHidden) }
-
-// Has reports whether the entry carries a tag. The elements of [T] and the members of {T}
-// carry the tags of their line.
-func (n *Node) Has(tag string) bool {
-	for ; n != nil; n = n.definition {
-		for word, rest := cutWord(n.attributes); word != ""; word, rest = cutWord(rest) {
-			if word[0] == '+' && word[1:] == tag {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 // Attribute returns the value of an attribute, which is empty for one that takes none.
 func (n *Node) Attribute(name string) (value string, ok bool) {

@@ -164,7 +164,7 @@ func (v *validator) checkOther(table *Node, member *syntax.Node, lenient bool) {
 func (v *validator) checkRequired(entry *Node, table *syntax.Node, since int, lenient bool) {
 keys:
 	for key := range entry.withRole(roleKey) {
-		if !key.Required() || key.memberOf(table) != nil {
+		if !key.Required() || key.MemberOf(table) != nil {
 			continue
 		}
 		for i := since; i < len(v.problems); i++ {
@@ -178,8 +178,8 @@ keys:
 	}
 }
 
-// memberOf returns the member of table that n describes, under any of its spellings.
-func (n *Node) memberOf(table *syntax.Node) *syntax.Node {
+// MemberOf returns the member of table that n describes, under any of its spellings.
+func (n *Node) MemberOf(table *syntax.Node) *syntax.Node {
 	for _, member := range table.Members() {
 		if member.Key == n.Name || n.is(flagAliased) && n.hasAlias(member.Key) {
 			return member
