@@ -235,25 +235,28 @@ func (d dice) pattern() policy.Pattern {
 	return pattern
 }
 
-func TestProfilesAgreeWithRandomRules(t *testing.T) {
-	agree(t, func(d dice) (*policy.Policy, policy.Disk) {
-		p := &policy.Policy{Agent: pick(d, policy.Codex, policy.Srt), OS: policy.MacOS, Home: "/sbx/a"}
-		p.Network = policy.Network{Mode: policy.NetworkMode(d.IntN(3)), LocalBinding: d.chance(4), LocalPorts: pick(d, nil, []int{8080})}
-		for range d.IntN(12) {
-			rule := policy.FileRule{
-				Ops:     pick(d, policy.Read, policy.Write, policy.ReadWrite),
-				Verdict: pick(d, policy.Allow, policy.Allow, policy.Allow, policy.Deny, policy.Deny, policy.Ask),
-				Pattern: d.pattern(),
-				Origin:  pick(d, policy.BuiltIn, policy.Origin{Name: d.name()}),
-				Why:     d.name(),
-			}
-			for d.chance(5) {
-				rule.Except = append(rule.Except, d.pattern())
-			}
-			p.Files = append(p.Files, rule)
+// rules is a policy that no format need be able to express.
+func (d dice) rules() *policy.Policy {
+	p := &policy.Policy{Agent: pick(d, policy.Codex, policy.Srt), OS: policy.MacOS, Home: "/sbx/a"}
+	p.Network = policy.Network{Mode: policy.NetworkMode(d.IntN(3)), LocalBinding: d.chance(4), LocalPorts: pick(d, nil, []int{8080})}
+	for range d.IntN(12) {
+		rule := policy.FileRule{
+			Ops:     pick(d, policy.Read, policy.Write, policy.ReadWrite),
+			Verdict: pick(d, policy.Allow, policy.Allow, policy.Allow, policy.Deny, policy.Deny, policy.Ask),
+			Pattern: d.pattern(),
+			Origin:  pick(d, policy.BuiltIn, policy.Origin{Name: d.name()}),
+			Why:     d.name(),
 		}
-		return p, emptyDisk{}
-	})
+		for d.chance(5) {
+			rule.Except = append(rule.Except, d.pattern())
+		}
+		p.Files = append(p.Files, rule)
+	}
+	return p
+}
+
+func TestProfilesAgreeWithRandomRules(t *testing.T) {
+	agree(t, func(d dice) (*policy.Policy, policy.Disk) { return d.rules(), emptyDisk{} })
 }
 
 // emptyDisk has nothing on it.

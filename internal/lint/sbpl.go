@@ -38,7 +38,7 @@ func (p *pass) reportProfileProblem(problem sbpl.Problem) {
 	remark := policy.Remark{Origin: policy.Origin{File: p.layer.File, Span: problem.At.Span}, Message: problem.Sentence()}
 	if fix := problem.Fix; fix != nil {
 		edit := policy.FileEdit{Path: p.layer.Path, Text: []text.Edit{fix.Edit}}
-		remark.Remedies = []policy.Remedy{{Title: fix.Title, Edits: []policy.FileEdit{edit}, Choice: fix.Guess}}
+		remark.Remedies = []policy.Remedy{{Title: fix.Title, Edits: []policy.FileEdit{edit}, Choice: fix.Confirm}}
 	}
 	p.report(severity, remark)
 }

@@ -18,6 +18,7 @@ func Check(file *File, imports Importer) []Problem {
 	m.checking, m.reported = true, map[problemKey]bool{}
 	if m.bounded(func() { m.load(file); m.visitUncalledFunctions(file) }) {
 		m.reportDeadPaths()
+		m.markWideningFixes()
 		m.bounded(m.reportIneffectiveRules)
 	}
 	m.reportUnboundNames()
@@ -40,6 +41,32 @@ func (m *machine) visitUncalledFunctions(file *File) {
 		}
 		if fixed {
 			m.perhaps(anything, func() { m.apply(f, args, f.body[0].at) })
+		}
+	}
+}
+
+// markWideningFixes finds the fixes that bring a dead filter to life anywhere but in a denial.
+func (m *machine) markWideningFixes() {
+	denies, allows := map[Position]bool{}, map[Position]bool{}
+	var visit func(f *filter, allowing bool)
+	visit = func(f *filter, allowing bool) {
+		if allowing {
+			allows[f.at] = true
+		} else {
+			denies[f.at] = true
+		}
+		for _, part := range f.parts {
+			visit(part, allowing != (f.kind == noneOf))
+		}
+	}
+	for _, r := range m.rules {
+		if r.filter != nil {
+			visit(r.filter, r.verdict == Allow)
+		}
+	}
+	for _, p := range m.problems {
+		if p.Fix != nil && !p.Fatal && (p.Kind == DeadPath || p.Kind == BadRegex) {
+			p.Fix.Confirm = allows[p.At] || !denies[p.At]
 		}
 	}
 }
@@ -76,7 +103,7 @@ func (m *machine) reportUnboundNames() {
 		case meant != "" && is[operation](predefined()[symbol(meant)]), meant != "" && isSlip(string(use.name), meant):
 			p.Message += " unless another part defines it. Did you mean " + meant + "?"
 			p.Fix = replace(use.at, meant)
-			p.Fix.Guess = true
+			p.Fix.Confirm = true
 		case !p.Fatal || !standalone:
 			continue
 		}

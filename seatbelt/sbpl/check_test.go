@@ -66,6 +66,19 @@ func TestEachMistakeGivesOneProblem(t *testing.T) {
 	}
 }
 
+func TestFixesThatAllowMoreNeedConfirming(t *testing.T) {
+	for rule, want := range map[string]bool{
+		`(deny file-read* (subpath "/tmp/a"))`:               true,
+		`(allow file-read* (require-not (regex "(?:a)")))`:   true,
+		`(allow file-read* (subpath "/tmp/a"))`:              false,
+		`(deny file-read* (require-not (subpath "/tmp/a")))`: false,
+	} {
+		if automatic := !check(closed + rule)[0].Fix.Confirm; automatic != want {
+			t.Errorf("%s: the fix is automatic: %v", rule, automatic)
+		}
+	}
+}
+
 var sound = []string{
 	"",
 	`(allow file-read* (home-subpath "/a") (home-literal HOME_DIR)) (allow-fonts)`,

@@ -28,7 +28,7 @@ func (m *machine) reportDeadPaths() {
 			if written[resolved] {
 				continue
 			}
-			p.Message = fmt.Sprintf("this never matches: Seatbelt compares resolved paths, and sees %s as %s", from, to)
+			p.Message = fmt.Sprintf("this never matches: Seatbelt compares resolved paths, and %s resolves to %s. Write that instead", from, to)
 			p.Fix = rewriteLiteral(use.arg, func(source string) string { return strings.Replace(source, from, to, 1) })
 		} else if p.Message = use.malformed(); p.Message == "" {
 			continue

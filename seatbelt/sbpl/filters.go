@@ -32,6 +32,8 @@ type filter struct {
 	regex   *regex
 	address *address
 	parts   []*filter
+	// at is the argument that text came from.
+	at Position
 	// size counts the filters in this one, and bytes their text.
 	size, bytes int
 }
@@ -161,7 +163,7 @@ func (l library) stringFilter(name, subject string, kind filterKind) {
 }
 
 func (c *call) stringTest(i int, subject string, kind filterKind) *filter {
-	f := &filter{kind: kind, subject: subject, size: 1}
+	f := &filter{kind: kind, subject: subject, at: c.args[i].at, size: 1}
 	c.spend(6, c.at)
 	unknown, partial := c.args[i].value.(*opaque)
 	switch {

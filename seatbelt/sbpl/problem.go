@@ -62,8 +62,8 @@ func (p *Problem) Sentence() string {
 type Fix struct {
 	Title string
 	Edit  text.Edit
-	// Guess means that the edit is only likely, so that a person should confirm it.
-	Guess bool
+	// Confirm means that a person should choose the edit: it is a guess, or may allow more.
+	Confirm bool
 }
 
 func replace(at Position, with string) *Fix {
