@@ -2,6 +2,7 @@ package seatbelt_test
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -84,10 +85,10 @@ func TestRulesCannotBeDodgedByRenaming(t *testing.T) {
 
 func TestFoldersThatHoldHiddenFilesStayPut(t *testing.T) {
 	tree := testkit.NewTree(t, map[string]string{"ws/api/v1/.env": "", "ws/build/": "", "ws/real/": "", "ws/link": "-> real"})
-	ws := tree.Workspace
+	ws := policy.MacOS.Resolve(files.NewSnapshot(), tree.Workspace)
 	linked := deny(policy.Write, ws+"/real/config", "")
-	linked.Link = ws + "/link/config"
-	p := readingAll(allow(policy.Write, ws), deny(policy.ReadWrite, tree.Root, "**/.env"), linked)
+	linked.Link = tree.Workspace + "/link/config"
+	p := readingAll(allow(policy.Write, ws), deny(policy.ReadWrite, path.Dir(ws), "**/.env"), linked)
 	generate(t, p, nil).expect("deny file-write-unlink "+ws+"/api DIRECTORY", "deny file-write-unlink "+ws+"/api/v1 DIRECTORY",
 		"allow file-write-unlink "+ws+"/build DIRECTORY", "deny file-write-unlink "+ws+"/link SYMLINK")
 	p.Agent = policy.Codex
@@ -139,7 +140,7 @@ func manyDenials(count int) *policy.Policy {
 }
 
 func TestLargePoliciesAreSplitToCompile(t *testing.T) {
-	long := "/w" + strings.Repeat("/abcdefghi", 300)
+	long := "/w" + strings.Repeat("/"+strings.Repeat("a", 200), 10)
 	p := manyDenials(1500)
 	p.Files = append(p.Files, deny(policy.Read, long, "*.pem"))
 	generate(t, p, emptyDisk{}).expect("deny file-read-data "+p.Files[1400].Pattern.Base, "deny file-read-data "+long+"/k.pem", "allow file-read-data "+long)

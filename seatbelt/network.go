@@ -64,7 +64,7 @@ func (g *generator) printUnixSockets() {
 				g.refuse(fmt.Sprintf("the socket %q is not an absolute path", socket.Value), socket.Origin)
 				return
 			}
-			resolved := policy.MacOS.Resolve(g.Disk, path.Clean(socket.Value))
+			resolved := g.Disk.Resolve(path.Clean(socket.Value))
 			sockets = append(sockets, g.test("subpath", "UNIX_SOCKET_PATH", resolved).noted(g.policy.Display(resolved), socket.Origin))
 		}
 	}

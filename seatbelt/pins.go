@@ -110,7 +110,7 @@ func (p *pins) pinAncestors(r *rule) {
 	}
 	if path.IsAbs(r.Link) {
 		for step := range upFrom(r.Link) {
-			p.pinUpFrom(path.Join(policy.MacOS.Resolve(p.Disk, path.Dir(step)), path.Base(step)), r)
+			p.pinUpFrom(path.Join(p.Disk.Resolve(path.Dir(step)), path.Base(step)), r)
 		}
 	}
 }

@@ -77,6 +77,7 @@ func Generate(p *policy.Policy, opts Options) (*Profile, error) {
 	if opts.Disk == nil {
 		opts.Disk = files.NewSnapshot()
 	}
+	opts.Disk = macDisk{opts.Disk}
 	g := &generator{Options: opts, policy: p, names: map[Param]string{}, counts: map[string]int{}}
 	g.reads, g.writes = g.rulesFor(policy.Read), g.rulesFor(policy.Write)
 	confined := !g.unconfined()
