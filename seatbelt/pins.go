@@ -36,7 +36,7 @@ func (g *generator) printPins() {
 		}
 	}
 	for i, r := range g.reads {
-		if !r.allows() && p.mayBeWritable(r) {
+		if !r.allows() && p.mayBeWritable(r.key) {
 			p.pinUnreadable(r, g.reads[i+1:])
 			p.pinHiddenFiles(r)
 		}
@@ -117,14 +117,16 @@ func (p *pins) pinAncestors(r *rule) {
 
 // pinGlobFolders pins the folders that the leading components of a glob name.
 func (p *pins) pinGlobFolders(r *rule) {
-	if !p.mayBeWritable(r) {
+	if !p.mayBeWritable(r.key) {
 		return
 	}
 	for _, glob := range r.Pattern.Alternatives() {
 		components := splitGlob(glob)
+		// Under a **, Codex 0.177.4 lets no folder be moved or removed. The other agents pin none.
+		pinsAll := p.policy.Agent == policy.Codex && !deniedEverywhere(r.Pattern.Base, glob)
 		for i, last := range components[:len(components)-1] {
 			folders := policy.Pattern{Base: r.Pattern.Base, Glob: strings.Join(components[:i+1], "/"), Exact: true, FoldCase: r.Pattern.FoldCase}
-			if p.done[folders] || last == "**" && !p.pinsEveryFolder(r, components) {
+			if p.done[folders] || last == "**" && !pinsAll {
 				continue
 			}
 			p.done[folders] = true
@@ -139,15 +141,8 @@ func (p *pins) pinGlobFolders(r *rule) {
 	}
 }
 
-// pinsEveryFolder reports whether a ** stops all folders below it from being moved or removed,
-// as in Codex 0.177.4. For a name that is denied everywhere there is no need.
-func (p *pins) pinsEveryFolder(r *rule, components []string) bool {
-	everywhere := r.Pattern.Base == "/" && len(components) == 2 && components[0] == "**"
-	return p.policy.Agent == policy.Codex && !everywhere
-}
-
-// mayBeWritable reports whether some grant shares a path with the rule.
-func (p *pins) mayBeWritable(r *rule) bool { return p.aboveGrant[r.key] || p.underGrant(r.key) }
+// mayBeWritable reports whether some grant shares a path with the tree at key.
+func (p *pins) mayBeWritable(key string) bool { return p.aboveGrant[key] || p.underGrant(key) }
 
 // pinUnreadable stops a file that may be written but not read from being moved to a readable place.
 func (p *pins) pinUnreadable(r *rule, later []*rule) {
@@ -171,24 +166,29 @@ func (p *pins) regranted(r *rule) bool {
 // pinHiddenFiles pins the folders in which a ** glob hides something now. Moved to another
 // writable place, they would no longer match it.
 func (p *pins) pinHiddenFiles(r *rule) {
-	if !strings.Contains(r.Pattern.Glob, "**") || p.policy.Agent == policy.Codex {
+	if !strings.Contains(r.Pattern.Glob, "**/") || p.policy.Agent == policy.Codex || deniedEverywhere(r.Pattern.Base, r.Pattern.Glob) {
 		return
 	}
-	searches := []policy.Pattern{r.Pattern}
-	if name, ok := strings.CutPrefix(r.Pattern.Glob, "**/"); ok && !strings.Contains(name, "/") && !p.underGrant(r.key) {
-		// Only the writable parts need searching, and the glob means the same in each of them.
-		searches = nil
-		for _, grant := range p.grants {
-			if files.Within(grant.key, r.key) && r.key != "/" {
-				search := r.Pattern
-				search.Base = grant.Pattern.Base
-				searches = append(searches, search)
-			}
-		}
+	for _, hidden := range p.expand(writableParts{p.Disk, p}, r.Pattern, r.Origin) {
+		p.pinUpFrom(path.Dir(hidden), r)
 	}
-	for _, search := range searches {
-		for _, hidden := range p.expand(search, r.Origin) {
-			p.pinUpFrom(path.Dir(hidden), r)
-		}
+}
+
+// deniedEverywhere recognises /**/name, which matches a file wherever its folder is moved.
+func deniedEverywhere(base, glob string) bool {
+	name, ok := strings.CutPrefix(glob, "**/")
+	return ok && base == "/" && !strings.Contains(name, "/")
+}
+
+// writableParts is a disk that lists only the folders in, or on the way to, a grant.
+type writableParts struct {
+	policy.Disk
+	pins *pins
+}
+
+func (w writableParts) Scan(dir string) []files.Entry {
+	if !w.pins.mayBeWritable(strings.ToLower(dir)) {
+		return nil
 	}
+	return w.Disk.Scan(dir)
 }

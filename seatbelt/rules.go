@@ -57,7 +57,7 @@ func (g *generator) settle(patterns []policy.Pattern, origin policy.Origin) (set
 	for _, pattern := range patterns {
 		switch {
 		case pattern.Needs != policy.NeedsNothing:
-			for _, name := range g.expand(pattern, origin) {
+			for _, name := range g.expand(g.Disk, pattern, origin) {
 				settled = append(settled, policy.Pattern{Base: name, Exact: pattern.Exact})
 			}
 		case pattern.Glob == "":
@@ -71,8 +71,8 @@ func (g *generator) settle(patterns []policy.Pattern, origin policy.Origin) (set
 	return settled
 }
 
-func (g *generator) expand(pattern policy.Pattern, origin policy.Origin) []string {
-	found, err := pattern.Expand(context.Background(), g.Disk)
+func (g *generator) expand(disk policy.Disk, pattern policy.Pattern, origin policy.Origin) []string {
+	found, err := pattern.Expand(context.Background(), disk)
 	if err != nil {
 		g.refuse(fmt.Sprintf("%q: %v", pattern, err), origin)
 	}

@@ -19,7 +19,7 @@ func Check(file *File, imports Importer) []Problem {
 	if m.bounded(func() { m.load(file); m.visitUncalledFunctions(file) }) {
 		m.reportDeadPaths()
 		m.markWideningFixes()
-		m.bounded(m.reportIneffectiveRules)
+		m.reportIneffectiveRules()
 	}
 	m.reportUnboundNames()
 	problems := slices.DeleteFunc(m.problems, func(p Problem) bool { return p.At.File != file })
@@ -86,7 +86,7 @@ func (m *machine) reportUnboundNames() {
 		names = append(names, string(name))
 	}
 	// Each search for a near name reads them all.
-	names = names[:min(len(names), 4*len(predefined()))]
+	names = names[:min(len(names), 2*len(predefined()))]
 	standalone := m.versioned && len(m.profile.rules[defaultOperation]) > 0
 	m.guesses = 0
 	for _, use := range m.unbound {

@@ -101,7 +101,7 @@ func (m *machine) evalDefined(args []term, _ Position, s *scope) value {
 	switch {
 	case ok && s.lookup(name) != nil:
 		return true
-	case !ok || m.incomplete || m.checking || isSystemConstant(string(name)):
+	case !ok || m.missing != "" || m.checking || isSystemConstant(string(name)):
 		return &opaque{why: fmt.Sprintf("it is not known whether %q is defined", string(name))}
 	default:
 		return false

@@ -40,20 +40,25 @@ func (m *machine) reportOutranked(deny *rule, group operation) {
 		}
 		a := &access{Query: Query{Target: f.text}, operation: specific, subject: pathSubject}
 		allow := m.lastMatch(specific, a)
+		m.steps += deny.filter.size
 		if allow == nil || allow.verdict != Allow || allow.order > deny.order || deny.filter.match(a) != yes {
 			return false
 		}
-		m.report(Problem{Kind: Ineffective, At: deny.at, Message: fmt.Sprintf("this does not stop %s on %q: the allow at %s "+
-			"names that operation, and a specific operation beats %s in any order. Add %[1]s to this rule", specific, f.text, allow.at, group)})
+		m.report(Problem{Kind: Ineffective, At: deny.at, Message: fmt.Sprintf("this does not stop %s on %q: an earlier allow "+
+			"names that operation, and a specific operation beats %s in any order. Add %[1]s to this rule", specific, f.text, group)})
 		return true
 	})
 }
 
 // lastMatch returns the last rule for exactly op that surely matches, unless a later one may.
 func (m *machine) lastMatch(op operation, a *access) *rule {
+	// The search is quadratic, so in a huge profile it gives up quietly.
+	if m.steps > MaxSteps {
+		return nil
+	}
 	for _, r := range m.profile.rules[op] {
 		if m.steps++; r.filter != nil {
-			m.spend(r.filter.size/8, r.at)
+			m.steps += r.filter.size + r.filter.bytes/16
 		}
 	}
 	if found := m.profile.appendMatches(nil, op, a, yes); len(found) > 0 && found[0].match == yes {

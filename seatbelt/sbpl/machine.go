@@ -1,6 +1,7 @@
 package sbpl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -23,9 +24,9 @@ type machine struct {
 	guess   string
 	// versioned means that a version form has run.
 	versioned bool
-	// incomplete means that code which we cannot see may have defined names.
-	incomplete bool
-	importing  []string
+	// missing, if set, is the first reason why code that we cannot see may have defined names.
+	missing   string
+	importing []string
 	// injected are the arguments that the enclosing with-filter and its kin add to each rule.
 	injected []term
 	rules    []*rule
@@ -36,6 +37,7 @@ type scope struct {
 	variables map[symbol]value
 	parent    *scope
 	guesses   int
+	depth     int
 }
 
 func newMachine(opts Options) *machine {
@@ -46,7 +48,11 @@ func newMachine(opts Options) *machine {
 
 func (m *machine) newScope(parent *scope) *scope {
 	m.steps += 3
-	return &scope{map[symbol]value{}, parent, m.guesses}
+	s := &scope{variables: map[symbol]value{}, parent: parent, guesses: m.guesses}
+	if parent != nil {
+		s.depth = parent.depth + 1
+	}
+	return s
 }
 
 // owner returns the scope that binds name, or nil.
@@ -80,7 +86,7 @@ type halt struct{}
 func (m *machine) stop(at Position, why string) {
 	m.report(Problem{Kind: TooLarge, At: at, Message: "sbx-ls stopped reading this profile: " + why})
 	m.profile.doubt = &gap{at: at, why: why}
-	m.incomplete = true
+	m.missing = cmp.Or(m.missing, why)
 	panic(halt{})
 }
 
@@ -132,7 +138,7 @@ func (m *machine) importProfile(name string, at Position) {
 // unseen notes that code which we cannot follow ran here, and may have added rules and names.
 func (m *machine) unseen(at Position, why string) *opaque {
 	m.profile.gap = &gap{at: at, why: why, after: len(m.rules)}
-	m.incomplete = true
+	m.missing = cmp.Or(m.missing, why)
 	return &opaque{why: why}
 }
 
@@ -177,6 +183,7 @@ func (m *machine) descend(at Position) {
 func (m *machine) eval(t term, s *scope) value {
 	switch v := t.value.(type) {
 	case symbol:
+		m.spend(s.depth/8+len(v)/64, t.at)
 		if bound := s.lookup(v); bound != nil {
 			return bound
 		}

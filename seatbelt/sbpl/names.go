@@ -76,10 +76,10 @@ func (m *machine) resolveUnbound(name symbol, at Position) value {
 		m.unseen(at, why)
 	case m.checking:
 		if len(m.unbound) < MaxProblems {
-			m.unbound = append(m.unbound, unboundName{name, at, !m.incomplete && m.guesses == 0})
+			m.unbound = append(m.unbound, unboundName{name, at, m.missing == "" && m.guesses == 0})
 		}
-	case m.incomplete:
-		why = fmt.Sprintf("%q may be defined by code that is missing: %s", string(name), m.profile.gap.why)
+	case m.missing != "":
+		why = fmt.Sprintf("%q may be defined by code that is missing: %s", string(name), m.missing)
 	default:
 		m.fail(UnknownName, at, "%s", why)
 	}

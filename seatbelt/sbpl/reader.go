@@ -84,7 +84,7 @@ func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 func (r *reader) term() term {
 	start := r.at
-	r.m.spend(1, r.span(start, start))
+	r.m.spend(2, r.span(start, start))
 	if r.depth++; r.depth > MaxNesting {
 		r.m.stop(r.span(start, start+1), fmt.Sprintf("forms are nested more than %d deep", MaxNesting))
 	}
@@ -212,6 +212,9 @@ func (r *reader) atom() value {
 		r.at++
 	}
 	word := r.source[start:r.at]
+	if len(word) > maxStringLiteral {
+		return r.syntaxError(start, r.at, "this word is too long")
+	}
 	if word[0] == '#' {
 		if v := sharpConstant(word[1:]); v != nil {
 			return v

@@ -307,7 +307,7 @@ func (t *translator) member() rune {
 
 // regexArgument reads the pattern of a regex filter. Of a partial one only a sketch is known.
 func (c *call) regexArgument(arg term, source string, partial bool) *regex {
-	c.spend(len(source)/4, c.at)
+	c.spend(len(source), c.at)
 	r := &regex{source: source, translation: translate(source, reading{})}
 	if r.rejected != "" && r.classEscape && translate(source, reading{plainBackslash: true}).rejected == "" {
 		r.rejected = ""

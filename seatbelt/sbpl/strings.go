@@ -35,7 +35,12 @@ func (l library) addStrings() {
 	})
 	l.function("string->number", 1, 1, parseNumber)
 	l.function("number->string", 1, 1, func(c *call) value { return &str{text: strconv.FormatInt(c.number(0), 10)} })
-	l.function("string->symbol", 1, 1, func(c *call) value { return symbol(c.text(0)) })
+	l.function("string->symbol", 1, 1, func(c *call) value {
+		if len(c.text(0)) > maxStringLiteral {
+			return c.reject(c.args[0], "a shorter string")
+		}
+		return symbol(c.text(0))
+	})
 	l.function("symbol->string", 1, 1, func(c *call) value { return &str{text: string(argument[symbol](c, 0, "a symbol"))} })
 	l.function("char->integer", 1, 1, func(c *call) value { return int64(c.char(0)) })
 	l.function("regex-quote", 1, 1, func(c *call) value { return &str{text: regexp.QuoteMeta(c.text(0))} })
