@@ -49,6 +49,7 @@
 //	min=N max=N      inclusive bounds of a number; above=N is an exclusive lower bound
 //	maxlen=N         the most characters of a string
 //	maxitems=N       the most elements of an array, or keys of a table
+//	pattern=RE       a regular expression that a string must match, with expect="words for it"
 //	open             the = lines are suggestions, and any other string is valid too
 //	closed           an unknown key in this table makes the agent refuse the file
 //	unknown          on a * line: such a key is unknown to the agent, yet its type is checked
@@ -61,6 +62,7 @@
 //	                 (other JSON takes the tag +json, so that messages speak of objects)
 //	+TAG             a free tag, read with [Node.Has]
 //
-// The tags that completion and hover know are the Tag constants. A tag that starts with "key:"
+// [Check] finds the slips that Parse lets pass; call it from a test of every catalogue.
+// The tags that the walker, completion and hover know are the Tag constants. A tag that starts with "key:"
 // speaks of the key of a * line or of a {T}, and not of its value.
 package schema

@@ -90,6 +90,9 @@ func exportLimits(n *Node, out object) {
 			out[limit.keyword] = json.Number(value)
 		}
 	}
+	if pattern, ok := n.Attribute("pattern"); ok && n.Types&String != 0 {
+		out["pattern"] = pattern
+	}
 	for t, keyword := range map[Type]string{String: "minLength", Array: "minItems", Table: "minProperties"} {
 		if n.is(flagNonEmpty) && n.Types&t != 0 {
 			out[keyword] = 1

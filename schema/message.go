@@ -157,7 +157,10 @@ func (v *validator) expectation(entry *Node) string { return v.words(entry.Expec
 func (n *Node) Expectation() string {
 	var choices []string
 	for _, i := range n.Types.parts() {
+		words, described := n.Attribute("expect")
 		switch name := typeNames[i]; {
+		case name.Type == String && described:
+			choices = append(choices, words)
 		case name.Type == String && n.IsEnum():
 			values := offeredNames(n.Values(), `"`)
 			if len(values) > longestList {

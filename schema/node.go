@@ -97,6 +97,9 @@ func (n *Node) Replacement() string {
 // Default returns the value that applies when the key is absent. A string has no quotes.
 func (n *Node) Default() (value string, ok bool) { return n.Attribute("default") }
 
+// Definition returns the @name entry that the type refers to, if there is one.
+func (n *Node) Definition() *Node { return n.definition }
+
 // Required reports whether the key must be present.
 func (n *Node) Required() bool { return n.is(flagRequired) }
 

@@ -233,8 +233,10 @@ func parseAttributes(attributes string) (flags flag, err error) {
 
 func attributeFlag(word string) (f flag, ok bool) {
 	switch name, value, _ := strings.Cut(word, "="); name {
-	case "default", "use", "agent", "javascript":
+	case "default", "use", "agent", "javascript", "expect":
 		return 0, true
+	case "pattern":
+		return flagBounded, true
 	case "required":
 		return flagRequired, true
 	case "alias":

@@ -19,8 +19,6 @@ const (
 	TagMustExist = "must-exist"
 	// TagUserScope marks a key that Codex drops from a project's file.
 	TagUserScope = "scope:user"
-	// TagKeybinding marks a key combination such as "ctrl-x".
-	TagKeybinding = "keybinding"
 )
 
 //go:embed config.keys
