@@ -4,11 +4,14 @@ import (
 	"fmt"
 
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // formats are all the agents that we know.
-var formats = []format.Format{}
+var formats = []format.Format{
+	codex.Format{},
+}
 
 // Agents lists the names that --agent takes.
 func Agents() []policy.Agent {

@@ -1,0 +1,261 @@
+package codex
+
+import (
+	"iter"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// access is what an entry grants. Where entries name the same path, the greatest wins.
+type access uint8
+
+const (
+	// protect is the built-in rule that keeps some names of a writable root read-only.
+	protect access = iota
+	read
+	write
+	deny
+)
+
+func (a access) String() string { return [...]string{"read", "read", "write", "deny"}[a] }
+
+func accessOf(node *syntax.Node) (access, bool) {
+	switch stringOf(node) {
+	case "read":
+		return read, true
+	case "write":
+		return write, true
+	case "deny", "none":
+		return deny, true
+	}
+	return 0, false
+}
+
+// The special keys of a filesystem table.
+const (
+	rootToken      = ":root"
+	minimalToken   = ":minimal"
+	workspaceToken = ":workspace_roots"
+	workspaceAlias = ":project_roots"
+	tmpdirToken    = ":tmpdir"
+	slashTmpToken  = ":slash_tmp"
+	scanDepthKey   = "glob_scan_max_depth"
+)
+
+func isWorkspaceToken(key string) bool { return key == workspaceToken || key == workspaceAlias }
+
+func isKnownToken(key string) bool {
+	return isWorkspaceToken(key) || key == rootToken || key == minimalToken || key == tmpdirToken || key == slashTmpToken
+}
+
+func hasGlob(spelled string) bool { return strings.ContainsAny(spelled, "*?[]") }
+
+// declaration is one line of a profile's filesystem table.
+type declaration struct {
+	node   *syntax.Node
+	access access
+	// anchor is a :token, or a path as it is spelled. sub is the subpath below it, or "".
+	anchor, sub string
+	// glob means that the last of anchor and sub is a pattern.
+	glob bool
+	// flaw, if set, is why Codex refuses the line.
+	flaw flaw
+}
+
+type flaw uint8
+
+const (
+	notAbsolute flaw = iota + 1
+	globNotDenied
+	badSubpath
+	noSubpaths
+)
+
+func (l *loader) declarations(filesystem *syntax.Node) iter.Seq[declaration] {
+	return func(yield func(declaration) bool) {
+		for _, member := range filesystem.Members() {
+			lines := member.Members()
+			if member.Kind != syntax.Table {
+				lines = []*syntax.Node{member}
+			}
+			for _, line := range lines {
+				if a, ok := accessOf(line); ok && member.Key != scanDepthKey && !yield(l.declare(member, line, a)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (l *loader) declare(member, line *syntax.Node, a access) declaration {
+	d := declaration{node: line, access: a, anchor: member.Key}
+	nested, last := line != member, &d.anchor
+	if nested {
+		d.sub, last = line.Key, &d.sub
+	}
+	isToken := strings.HasPrefix(d.anchor, ":")
+	if d.glob = hasGlob(*last); d.glob && (a != deny || nested && isToken && !isWorkspaceToken(d.anchor)) {
+		*last, d.glob = strings.TrimSuffix(*last, "/**"), false
+		if hasGlob(*last) {
+			d.flaw = globNotDenied
+		}
+	}
+	if nested && d.sub == "." {
+		d.sub, nested = "", false
+	}
+	switch {
+	case nested && !isDescendant(d.sub):
+		d.flaw = badSubpath
+	case nested && isKnownToken(d.anchor) && !isWorkspaceToken(d.anchor):
+		d.flaw = noSubpaths
+	case (!isToken || d.glob && !nested) && !l.isAnchored(d.anchor):
+		d.flaw = notAbsolute
+	}
+	return d
+}
+
+func isDescendant(sub string) bool {
+	parts := strings.Split(sub, "/")
+	return parts[0] != "" && parts[0] != "." && !slices.Contains(parts, "..")
+}
+
+func (l *loader) isAnchored(spelled string) bool {
+	if l.OS == policy.Windows {
+		return filepath.IsAbs(spelled) || strings.HasPrefix(spelled, "~")
+	}
+	return path.IsAbs(spelled) || spelled == "~" || strings.HasPrefix(spelled, "~/")
+}
+
+// entry is an access to one place, whichever syntax declared it.
+type entry struct {
+	// path is as configured, with links unresolved. With a glob it is the literal folder above that.
+	path, glob string
+	access     access
+	origin     policy.Origin
+	why, group string
+	// target is path with its links resolved.
+	target string
+}
+
+// profileEntries expands the filesystem table of the selected profile.
+func (l *loader) profileEntries() []entry {
+	var entries []entry
+	for d := range l.declarations(l.profile.Get("filesystem")) {
+		entries = append(entries, l.expand(d)...)
+	}
+	return entries
+}
+
+// expand returns an entry for each place that a declaration speaks about.
+func (l *loader) expand(d declaration) []entry {
+	if d.flaw != 0 {
+		return nil
+	}
+	origin := l.atKey(d.node)
+	if l.sourceOf(d.node) == nil {
+		origin = l.builtInParentOrigin()
+	}
+	if d.anchor == minimalToken {
+		return l.minimalEntries(d.access, origin)
+	}
+	var entries []entry
+	for _, place := range l.placesOf(d.anchor) {
+		e := entry{path: path.Join(place, d.sub), access: d.access, origin: origin}
+		if d.glob {
+			e.path, e.glob = splitGlob(e.path)
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// builtInParentOrigin is the extends that brings in a built-in profile.
+func (l *loader) builtInParentOrigin() policy.Origin {
+	chain, _ := l.profileChain(l.posture.name, nil)
+	if len(chain) < 2 {
+		return l.posture.origin
+	}
+	return l.at(chain[len(chain)-2].Get("extends"))
+}
+
+func (l *loader) placesOf(anchor string) []string {
+	switch {
+	case anchor == rootToken:
+		return []string{"/"}
+	case isWorkspaceToken(anchor):
+		return l.workspaceRoots()
+	case anchor == slashTmpToken && l.OS != policy.Windows:
+		return []string{"/tmp"}
+	case anchor == tmpdirToken:
+		return l.tmpdir()
+	case strings.HasPrefix(anchor, ":"):
+		return nil
+	}
+	return []string{l.Locate(anchor, "/")}
+}
+
+func (l *loader) workspaceRoots() []string {
+	roots := []string{l.Dir}
+	for _, root := range l.profile.Get("workspace_roots").Members() {
+		if root.IsTrue() {
+			roots = append(roots, l.Locate(root.Key, l.Dir))
+		}
+	}
+	return roots
+}
+
+// tmpdir returns $TMPDIR if it is set. Linux builds the sandbox after the environment policy has run.
+func (l *loader) tmpdir() []string {
+	value := l.Getenv("TMPDIR")
+	if l.OS == policy.Linux && len(l.policy.Environment) > 0 {
+		passed := *l.Machine
+		passed.Environ = l.policy.Environment.Apply([]string{"TMPDIR=" + value})
+		value = passed.Getenv("TMPDIR")
+	}
+	if !path.IsAbs(value) {
+		return nil
+	}
+	return []string{path.Clean(value)}
+}
+
+// splitGlob cuts an absolute pattern before the component that holds its first wildcard. Braces
+// in earlier components stay text.
+func splitGlob(pattern string) (folder, glob string) {
+	first := strings.IndexAny(pattern, "*?[]")
+	if first < 0 {
+		return pattern, ""
+	}
+	cut := strings.LastIndexByte(pattern[:first], '/')
+	return pattern[:max(cut, 1)], pattern[cut+1:]
+}
+
+// legacyEntries expands a mode.
+func (l *loader) legacyEntries() []entry {
+	p := &l.posture
+	entries := []entry{{path: "/", access: read, origin: p.origin}}
+	if p.mode != workspaceWrite {
+		return entries
+	}
+	entries = append(entries, entry{path: l.Dir, access: write, origin: p.origin})
+	for _, root := range p.options.Get("writable_roots").Elements() {
+		if root.Is(syntax.String) {
+			entries = append(entries, entry{path: l.locate(root), access: write, origin: l.at(root)})
+		}
+	}
+	for _, temp := range [...][2]string{{slashTmpToken, "exclude_slash_tmp"}, {tmpdirToken, "exclude_tmpdir_env_var"}} {
+		if !p.options.Get(temp[1]).IsTrue() {
+			for _, place := range l.placesOf(temp[0]) {
+				entries = append(entries, entry{path: place, access: write, origin: p.origin})
+			}
+		}
+	}
+	return entries
+}
+
+// locate reads a path value, which starts at the folder of the file that declares it.
+func (l *loader) locate(node *syntax.Node) string { return l.Locate(node.Text, l.sourceOf(node).base) }

@@ -1,0 +1,263 @@
+package codex
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// protectedNames stay read-only directly under every writable root, even while they are missing.
+var protectedNames = [...]string{".git", ".codex", ".agents", ".aws"}
+
+const protectedGroup = ".git, .codex, .agents and .aws in each"
+
+// layout is the entries that are not globs, one for each resolved path.
+type layout struct {
+	entries []entry
+	index   map[string]int
+}
+
+// add keeps the stronger of two entries for one path.
+func (t *layout) add(e entry) {
+	i, taken := t.index[e.target]
+	switch {
+	case !taken:
+		t.index[e.target] = len(t.entries)
+		t.entries = append(t.entries, e)
+	case e.access > t.entries[i].access:
+		t.entries[i] = e
+	}
+}
+
+// covering returns the deepest entry at or above a resolved path that satisfies wanted.
+func (t *layout) covering(name string, wanted func(*entry) bool) *entry {
+	for {
+		if i, ok := t.index[name]; ok && wanted(&t.entries[i]) {
+			return &t.entries[i]
+		}
+		if name == "/" {
+			return nil
+		}
+		name = parentOf(name)
+	}
+}
+
+// above is covering without the path's own entry.
+func (t *layout) above(name string, wanted func(*entry) bool) *entry {
+	if name == "/" {
+		return nil
+	}
+	return t.covering(parentOf(name), wanted)
+}
+
+// parentOf is path.Dir for a clean, absolute path.
+func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 1)] }
+
+func anyEntry(*entry) bool  { return true }
+func isWrite(e *entry) bool { return e.access == write }
+
+func (l *loader) lowerFiles() {
+	switch l.posture.mode {
+	case fullAccess, externalSandbox:
+		l.policy.Files = policy.FileRules{{Ops: policy.ReadWrite, Verdict: policy.Allow, Pattern: policy.Tree("/"), Origin: l.posture.origin}}
+		return
+	case "":
+		l.entries = l.profileEntries()
+	default:
+		l.entries = l.legacyEntries()
+	}
+	t := &layout{make([]entry, 0, 4*len(l.entries)), make(map[string]int, 4*len(l.entries))}
+	var globs []entry
+	for i := range l.entries {
+		e := &l.entries[i]
+		if e.target = l.resolve(e.path); e.glob != "" {
+			globs = append(globs, *e)
+		} else {
+			t.add(*e)
+		}
+	}
+	restricted := len(globs) > 0 || !writesEverything(t)
+	if restricted {
+		l.protectRoots(t)
+	}
+	l.emit(t)
+	l.emitGlobs(globs)
+	if restricted {
+		l.hideDaemonFolder()
+		l.checkStart(t)
+	}
+}
+
+func (l *loader) resolve(name string) string {
+	if !onDisk(name) {
+		return name
+	}
+	return l.Resolve(name)
+}
+
+// writesEverything reports whether "/" is writable with nothing carved out, in which case Codex
+// protects nothing.
+func writesEverything(t *layout) bool {
+	for _, e := range t.entries {
+		if e.access != write {
+			return false
+		}
+	}
+	return t.covering("/", isWrite) != nil
+}
+
+// isMissing reports whether Linux finds nothing to mount at a path.
+func (l *loader) isMissing(name string) bool {
+	return l.OS == policy.Linux && onDisk(name) && !l.Files.Exists(name)
+}
+
+func (l *loader) protectRoots(t *layout) {
+	for _, root := range t.entries {
+		if root.access != write || root.group != "" || l.isMissing(root.path) || l.isFile(root.path) {
+			continue
+		}
+		for _, name := range protectedNames {
+			e := entry{origin: policy.BuiltIn, why: "it is protected in every writable root", group: protectedGroup}
+			e.target = path.Join(root.target, name)
+			e.path = e.target
+			t.add(e)
+		}
+		if l.isFile(path.Join(root.path, ".git")) {
+			checkout, _ := l.CheckoutAt(root.path)
+			t.add(entry{path: checkout.GitDir, target: l.resolve(checkout.GitDir), origin: policy.BuiltIn, why: "the .git file of a writable root points to it"})
+		}
+	}
+}
+
+func (l *loader) isFile(name string) bool { return onDisk(name) && l.Files.Kind(name) == files.Regular }
+
+// emit writes the rules so that the deepest entry decides: in the order of their declaration,
+// except that an entry follows those above it.
+func (l *loader) emit(t *layout) {
+	l.policy.Files = make(policy.FileRules, 0, len(t.entries)+2)
+	done := make([]bool, len(t.entries))
+	var visit func(e *entry)
+	visit = func(e *entry) {
+		if e == nil || done[t.index[e.target]] {
+			return
+		}
+		done[t.index[e.target]] = true
+		visit(t.above(e.target, anyEntry))
+		l.emitEntry(t, e)
+	}
+	for i := range t.entries {
+		visit(&t.entries[i])
+	}
+}
+
+func (l *loader) emitEntry(t *layout, e *entry) {
+	rule := policy.FileRule{Pattern: policy.Tree(e.target), Origin: e.origin, Why: e.why, Group: e.group}
+	if e.path != e.target && l.Files.FirstLink(e.path) != "" {
+		rule.Link = e.path
+	}
+	add := func(ops policy.Op, verdict policy.Verdict) {
+		rule.Ops, rule.Verdict = ops, verdict
+		l.policy.Files = append(l.policy.Files, rule)
+	}
+	switch e.access {
+	case write:
+		if l.isMissing(e.path) {
+			rule.Pattern.Needs = policy.NeedsPath
+		}
+		rule.Pattern.Exact = l.isFile(e.path)
+		add(policy.ReadWrite, policy.Allow)
+		return
+	case deny:
+		add(policy.ReadWrite, policy.Deny)
+	case read:
+		if l.isMasked(t, e) {
+			return
+		}
+		add(policy.Read, policy.Allow)
+		fallthrough
+	case protect:
+		if t.above(e.target, isWrite) != nil {
+			add(policy.Write, policy.Deny)
+		}
+	}
+	l.blockMissingParent(t, e)
+}
+
+func (l *loader) emitGlobs(globs []entry) {
+	for _, e := range globs {
+		pattern, err := l.globPattern(e)
+		if err != nil {
+			l.cannotStart(e.origin, "This pattern cannot be used: %v. No command starts until it is corrected.", err).Local = false
+			continue
+		}
+		l.policy.Files = append(l.policy.Files, policy.FileRule{Ops: policy.ReadWrite, Verdict: policy.Deny, Pattern: pattern, Origin: e.origin, Why: e.why})
+	}
+	if len(globs) > 0 && l.OS == policy.Linux {
+		l.note(globs[0].origin, "On Linux a deny glob covers only the files that exist when a command starts: not new files, and not folders.")
+	}
+}
+
+// globPattern returns what a deny glob covers. Linux masks the files that match at launch, and
+// Seatbelt matches each path against an anchored regex.
+func (l *loader) globPattern(e entry) (policy.Pattern, error) {
+	pattern, err := policy.GlobPattern(e.target, escapeOpenClass(e.glob))
+	name, anywhere := strings.CutPrefix(e.glob, "**/")
+	pattern.Exact = l.OS == policy.Linux || !anywhere || e.path != "/" || strings.ContainsAny(name, `*?[]{}\/`)
+	if l.OS == policy.Linux {
+		depth, _ := l.profile.Get("filesystem", scanDepthKey).Int()
+		pattern.Needs, pattern.MaxDepth = policy.NeedsFile, max(int(depth), 0)
+	}
+	return pattern, err
+}
+
+// escapeOpenClass makes text of each [ that is never closed, as Codex does.
+func escapeOpenClass(glob string) string {
+	closed := strings.LastIndexByte(glob, ']') + 1
+	return glob[:closed] + strings.ReplaceAll(strings.ReplaceAll(glob[closed:], `\[`, "["), "[", `\[`)
+}
+
+func (l *loader) hideDaemonFolder() {
+	if l.OS == policy.Windows {
+		return
+	}
+	pattern := policy.Tree(l.Resolve("/tmp") + "/codex-daemon-" + strconv.Itoa(l.UID))
+	if l.OS == policy.Linux {
+		pattern.Needs = policy.NeedsPath
+	}
+	l.policy.Files = append(l.policy.Files, policy.FileRule{
+		Ops: policy.ReadWrite, Verdict: policy.Deny, Pattern: pattern, Origin: policy.BuiltIn,
+		Why: "it holds the socket of Codex's daemon", Group: "Codex's daemon folder",
+	})
+}
+
+func (l *loader) checkStart(t *layout) {
+	switch l.OS {
+	case policy.Linux:
+		l.checkMounts(t)
+	case policy.MacOS:
+		l.checkSeatbeltRoots()
+	case policy.Windows:
+	}
+}
+
+// minimalEntries expands ":minimal", which only ever adds the system's files for reading.
+func (l *loader) minimalEntries(a access, origin policy.Origin) []entry {
+	var entries []entry
+	add := func(a access, group, places string) {
+		for place := range strings.FieldsSeq(places) {
+			entries = append(entries, entry{path: place, access: a, origin: origin, group: group})
+		}
+	}
+	switch {
+	case a == deny:
+	case l.OS == policy.Linux:
+		add(read, "system files", linuxSystemFiles)
+	case l.OS == policy.MacOS:
+		add(read, "system files", macSystemFiles)
+		add(write, "system scratch folders", macScratchFolders)
+	}
+	return entries
+}

@@ -1,0 +1,170 @@
+package codex
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// source is a layer that the policy includes.
+type source struct {
+	*format.Layer
+	// root is the document's root, less the keys that Codex drops from this layer.
+	root *syntax.Node
+	// base is where the layer's relative paths start.
+	base string
+	// flag names the origin of a layer that is no file.
+	flag string
+}
+
+// openLayers finds every layer and merges those that apply. Project layers rank below flags and
+// the managed config, but depend on the trust entries there.
+func (l *loader) openLayers() error {
+	if strings.ContainsFunc(l.Profile, func(r rune) bool { return !isNameCharacter(r) }) {
+		return fmt.Errorf("%q is not a profile name: Codex allows letters, digits, _ and -", l.Profile)
+	}
+	flags, err := l.parseOverrides()
+	if err != nil {
+		return err
+	}
+	l.classifyNamed()
+	system := systemFolder(l.Machine)
+	l.push(l.open(&configDialect, systemFile, path.Join(system, configName), format.System), system)
+	l.push(l.open(&configDialect, userFile, path.Join(l.codexHome, configName), format.User), l.codexHome)
+	l.push(l.openProfile(), l.codexHome)
+
+	managed := l.open(&configDialect, managedFile, l.managedPath(), format.Managed)
+	outer := l.config
+	for _, flag := range flags {
+		outer = merge(outer, flag.root)
+	}
+	l.project = findProject(l.Machine, l.Dir, merge(outer, managed.Root()))
+	l.openProjectLayers()
+
+	for _, flag := range flags {
+		l.sources = append(l.sources, flag)
+		l.stackUp(flag)
+	}
+	l.push(managed, path.Dir(l.managedPath()))
+	return nil
+}
+
+func isNameCharacter(r rune) bool {
+	return r == '_' || r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}
+
+func (l *loader) managedPath() string {
+	if l.OS == policy.Windows {
+		return path.Join(l.codexHome, managedName)
+	}
+	return path.Join(systemFolder(l.Machine), managedName)
+}
+
+// open returns the layer at a fixed place, or the named file of that kind which stands in for it.
+func (l *loader) open(dialect *format.Dialect, kind fileKind, place string, role format.Role) *format.Layer {
+	file, ok := l.namedAs(kind)
+	if !ok {
+		return dialect.Open(l.Machine, place, role)
+	}
+	layer := dialect.Require(l.Machine, file.path, role)
+	if !file.inForce && !l.SameFile(file.path, place) {
+		assume(layer, "Codex reads "+l.Abbreviate(place)+", which is another file")
+	}
+	return layer
+}
+
+// assume includes a file that Codex would not apply.
+func assume(layer *format.Layer, off string) {
+	layer.Off, layer.Assumed, layer.Foreign = off, true, true
+}
+
+func (l *loader) openProfile() *format.Layer {
+	name := l.Profile + profileSuffix
+	file, named := l.namedAs(profileFile)
+	if named {
+		name = path.Base(file.path)
+	} else if l.Profile == "" {
+		return nil
+	}
+	layer := l.open(&configDialect, profileFile, path.Join(l.codexHome, name), format.Profile)
+	switch {
+	case layer == nil:
+		l.note(policy.Origin{Name: "--profile"}, "There is no %s, so the profile changes nothing.", l.Abbreviate(path.Join(l.codexHome, name)))
+	case named && !file.inForce && layer.Off == "" && name != l.Profile+profileSuffix:
+		layer.Off, layer.Assumed = "it applies only with --profile "+strings.TrimSuffix(name, profileSuffix), true
+	}
+	return layer
+}
+
+// add lists a layer, and returns its source if it applies.
+func (l *loader) add(layer *format.Layer, base string) *source {
+	if layer == nil {
+		return nil
+	}
+	l.layers = append(l.layers, layer)
+	if !layer.Applied() {
+		return nil
+	}
+	s := &source{Layer: layer, root: layer.Root(), base: base}
+	l.sources = append(l.sources, s)
+	return s
+}
+
+// push adds a config layer above the earlier ones.
+func (l *loader) push(layer *format.Layer, base string) {
+	if s := l.add(layer, base); s != nil {
+		if layer.Role == format.Project {
+			s.root = l.dropUserOnlyKeys(s)
+		}
+		l.stackUp(s)
+	}
+}
+
+func (l *loader) stackUp(s *source) {
+	l.stack = append(l.stack, s)
+	l.config = merge(l.config, s.root)
+}
+
+// sourceOf returns the layer that a node is written in, or nil for a built-in one.
+func (l *loader) sourceOf(node *syntax.Node) *source {
+	for node != nil && node.Parent != nil {
+		node = node.Parent
+	}
+	for _, s := range l.sources {
+		if s.Doc.Root == node {
+			return s
+		}
+	}
+	return nil
+}
+
+// at is the origin of a node's value. An absent node is a default.
+func (l *loader) at(node *syntax.Node) policy.Origin {
+	switch s := l.sourceOf(node); {
+	case s == nil:
+		return policy.Default
+	case s.flag != "":
+		return policy.Origin{Name: s.flag}
+	default:
+		return s.At(written(node))
+	}
+}
+
+// atKey is the origin of a node's key.
+func (l *loader) atKey(node *syntax.Node) policy.Origin {
+	origin := l.at(node)
+	if origin.Node != nil && !node.KeySpan.Empty() {
+		origin.Span = node.KeySpan
+	}
+	return origin
+}
+
+// isShared reports whether a node is in a layer that counts on a user layer which this machine may lack.
+func (l *loader) isShared(node *syntax.Node) bool {
+	s := l.sourceOf(node)
+	return s != nil && s.Role != format.User && s.flag == ""
+}

@@ -1,0 +1,28 @@
+package codex
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+)
+
+// parseOverrides makes a layer of each -c argument. As in Codex, every dot separates keys, quotes
+// are part of a key, and a value that is not TOML is a string.
+func (l *loader) parseOverrides() ([]*source, error) {
+	var flags []*source
+	for _, override := range l.Overrides {
+		key, value, ok := strings.Cut(override, "=")
+		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); !ok || key == "" {
+			return nil, errors.New("-c takes key=value, such as -c sandbox_mode=read-only")
+		}
+		if doc := syntax.Parse(syntax.TOML, "value = "+value); len(doc.Errors) > 0 || len(doc.Root.Children) != 1 {
+			value = syntax.FormatValue(syntax.TOML, strings.Trim(value, `"'`))
+		}
+		file := &files.File{Text: syntax.FormatPath(syntax.TOML, strings.Split(key, ".")) + " = " + value}
+		layer := configDialect.Read(file, "flag")
+		flags = append(flags, &source{Layer: layer, root: layer.Root(), base: l.Dir, flag: "-c " + key})
+	}
+	return flags, nil
+}

@@ -1,0 +1,97 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+)
+
+// MaxProfileChain is the most permission profiles that one may inherit from.
+const MaxProfileChain = 100
+
+// builtInParents are the built-in profiles as extends sees them.
+var builtInParents = sync.OnceValue(func() *syntax.Node {
+	return syntax.Parse(syntax.TOML, `
+[":read-only".filesystem]
+":root" = "read"
+
+[":workspace".filesystem]
+":root" = "read"
+":workspace_roots" = { "." = "write" }
+":slash_tmp" = "write"
+":tmpdir" = "write"
+`).Root
+})
+
+// profiles returns the table of every defined permission profile.
+func (l *loader) profiles() *syntax.Node { return l.config.Get(permissionsKey) }
+
+// profileChain returns a profile and its parents, child first. If it ends early, broken is the
+// name that cannot be followed.
+func (l *loader) profileChain(name string, reference *syntax.Node) (chain []*syntax.Node, broken *syntax.Node) {
+	profiles := l.profiles()
+	for {
+		profile := profiles.Get(name)
+		if isBuiltInName(name) {
+			profile = builtInParents().Get(name)
+		}
+		if profile == nil || slices.Contains(chain, profile) || len(chain) > MaxProfileChain {
+			return chain, reference
+		}
+		chain = append(chain, profile)
+		if reference = profile.Get("extends"); !reference.Is(syntax.String) {
+			return chain, nil
+		}
+		name = reference.Text
+	}
+}
+
+func mergeChain(chain []*syntax.Node) *syntax.Node {
+	var merged *syntax.Node
+	for _, profile := range slices.Backward(chain) {
+		merged = merge(merged, profile)
+	}
+	return merged
+}
+
+// resolveProfile merges the selected profile with its parents.
+func (l *loader) resolveProfile(name string, selector *syntax.Node) *syntax.Node {
+	chain, broken := l.profileChain(name, selector)
+	if broken != nil && !l.isBroken(broken) {
+		message, undefined := l.whyUnresolved(broken)
+		l.offerProfileName(l.refuse(l.at(broken), "%s", message).local(undefined && l.isShared(broken)), broken)
+	}
+	return mergeChain(chain)
+}
+
+// whyUnresolved explains a profile name that cannot be followed.
+func (l *loader) whyUnresolved(reference *syntax.Node) (message string, undefined bool) {
+	name := reference.Text
+	switch {
+	case name == ":danger-full-access":
+		return `A profile cannot extend ":danger-full-access". Extend ":workspace" or ":read-only", and add what it needs.`, false
+	case isBuiltInName(name):
+		return "There is no built-in profile " + quote(name) + `. They are ":read-only", ":workspace" and ":danger-full-access".`, false
+	case l.profiles().Get(name) != nil:
+		return "The chain of extends comes back to " + quote(name) + ", or never ends. End it at a built-in profile, or leave extends out.", false
+	}
+	names := append(keysOf(l.profiles()), ":read-only", ":workspace")
+	return "No permission profile is called " + quote(name) + ". Define [permissions." + syntax.FormatKey(syntax.TOML, name) + "], or use one of " + listOf(names) + ".", true
+}
+
+// offerProfileName repairs the names that people take over from sandbox_mode and older releases.
+func (l *loader) offerProfileName(d draft, reference *syntax.Node) {
+	right := ":" + strings.TrimPrefix(reference.Text, ":")
+	switch right {
+	case ":" + workspaceWrite:
+		right = ":workspace"
+	case ":danger-no-sandbox":
+		right = ":danger-full-access"
+	}
+	if right != reference.Text && (builtInParents().Get(right) != nil || builtInMode(right) != "" && reference.Key == selectorKey) {
+		d.Local = false
+		d.fix("Change to "+quote(right), syntax.Replace{Node: reference, Value: right})
+	}
+}

@@ -1,0 +1,175 @@
+package codex
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+const (
+	trusted   = "trusted"
+	untrusted = "untrusted"
+)
+
+// project is where Codex starts, and how far the user trusts it.
+type project struct {
+	// folders run from the project's root down to the working folder. There are none for policy.NoWorkspace.
+	folders []string
+	// gitRoot is the main checkout of the repository, or "".
+	gitRoot string
+	// entries is the projects table of the layers that may grant trust.
+	entries  *syntax.Node
+	foldCase bool
+	// assumed means that one of its files is being looked at, so it is taken to be trusted.
+	assumed bool
+}
+
+// findProject takes the markers and trust entries from a config that has no project layers.
+func findProject(m *format.Machine, dir string, config *syntax.Node) project {
+	p := project{entries: config.Get("projects"), foldCase: m.OS == policy.Windows}
+	if !onDisk(dir) {
+		return p
+	}
+	markers := []string{".git"}
+	if custom := config.Get("project_root_markers"); custom.Is(syntax.Array) {
+		markers = stringsOf(custom)
+	}
+	p.folders = []string{dir}
+	var climbed []string
+	for folder := range files.Parents(dir) {
+		climbed = append(climbed, folder)
+		if slices.ContainsFunc(markers, func(marker string) bool { return m.Files.Exists(path.Join(folder, marker)) }) {
+			slices.Reverse(climbed)
+			p.folders = climbed
+			break
+		}
+	}
+	if checkout, ok := m.FindCheckout(dir); ok {
+		p.gitRoot = checkout.MainRoot()
+	}
+	return p
+}
+
+// level returns the first trust_level among the entries of some folders. Keys match as text.
+func (p *project) level(folders ...string) *syntax.Node {
+	for _, folder := range folders {
+		if folder == "" {
+			continue
+		}
+		entry := p.entries.Get(files.Native(folder))
+		if entry == nil && p.foldCase {
+			entry = windowsEntry(p.entries, files.Native(folder))
+		}
+		if level := entry.Get("trust_level"); level.Is(syntax.String) {
+			return level
+		}
+	}
+	return nil
+}
+
+func windowsEntry(entries *syntax.Node, folder string) *syntax.Node {
+	for _, entry := range entries.Members() {
+		if strings.EqualFold(strings.TrimPrefix(entry.Key, `\\?\`), folder) {
+			return entry
+		}
+	}
+	return nil
+}
+
+// layerLevel returns the entry that decides whether a folder's .codex is read.
+func (p *project) layerLevel(folder string) *syntax.Node {
+	if len(p.folders) == 0 {
+		return p.level(folder)
+	}
+	return p.level(folder, p.folders[0], p.gitRoot)
+}
+
+// trustKey is the folder to trust so that the .codex in folder is read.
+func (p *project) trustKey(folder string) string {
+	if !slices.Contains(p.folders, folder) {
+		return folder
+	}
+	return cmp.Or(p.gitRoot, p.folders[0])
+}
+
+// projectFolders returns the folders whose .codex could be a layer, outermost first.
+func (l *loader) projectFolders() []string {
+	return slices.DeleteFunc(slices.Clone(l.project.folders), func(folder string) bool {
+		dotCodex := path.Join(folder, projectFolder)
+		return l.Files.Kind(dotCodex) != files.Folder && !l.Files.Exists(path.Join(dotCodex, configName)) || l.SameFile(dotCodex, l.codexHome)
+	})
+}
+
+func (l *loader) openProjectLayers() {
+	file, named := l.namedAs(projectFile)
+	rules, _ := l.namedAs(rulesFile)
+	l.project.assumed = named || rules.path != "" && projectOf(l.Machine, rulesOwner(rules.path)) != ""
+	for _, folder := range l.projectFolders() {
+		name := path.Join(folder, projectFolder, configName)
+		if named && l.SameFile(name, file.path) {
+			l.pushProjectLayer(configDialect.Require(l.Machine, file.path, format.Project), folder)
+			named = false
+		} else if layer := configDialect.Open(l.Machine, name, format.Project); layer != nil {
+			l.pushProjectLayer(layer, folder)
+		}
+	}
+	if named {
+		layer := configDialect.Require(l.Machine, file.path, format.Project)
+		if layer.Foreign = true; !file.inForce {
+			assume(layer, "Codex reads it only when started in "+l.Abbreviate(path.Dir(path.Dir(file.path)))+" or below")
+		}
+		l.push(layer, path.Dir(file.path))
+	}
+}
+
+func (l *loader) pushProjectLayer(layer *format.Layer, folder string) {
+	l.applyTrust(layer, folder)
+	l.push(layer, path.Join(folder, projectFolder))
+	if members := layer.Root().Members(); layer.Off != "" && len(members) > 0 {
+		l.remarkUntrusted(layer.AtKey(members[0]), folder)
+	}
+}
+
+// applyTrust turns off a file of a folder that is not trusted.
+func (l *loader) applyTrust(layer *format.Layer, folder string) {
+	if stringOf(l.project.layerLevel(folder)) == trusted {
+		return
+	}
+	if layer.Foreign = true; layer.Path != l.Config {
+		layer.Off, layer.Assumed = "the project is not trusted", l.project.assumed
+	}
+}
+
+// userOnlyKeys are dropped from a project's file, because they would let a repository redirect
+// credentials or run programs.
+var userOnlyKeys = [...][]string{
+	{"openai_base_url"}, {"chatgpt_base_url"}, {"apps_mcp_product_sku"}, {"responses_api_metadata"},
+	{"model_provider"}, {"model_providers"}, {"notify"}, {"profile"}, {"profiles"}, {"otel"},
+	{"experimental_realtime_webrtc_call_base_url"}, {"experimental_realtime_ws_base_url"},
+	{"features", "respect_system_proxy"}, {"features", "system_proxy_fallback"}, {"features", "credential_masking"},
+}
+
+func (l *loader) dropUserOnlyKeys(s *source) *syntax.Node {
+	root := s.root
+	for _, keys := range userOnlyKeys {
+		node := s.root.Get(keys...)
+		if node == nil {
+			continue
+		}
+		root = without(root, keys...)
+		forgetProblems(s.Layer, node)
+		place := l.show(UserConfig(l.Machine))
+		if strings.HasPrefix(node.Key, "profile") {
+			place = l.show(l.codexHome) + "/<name>.config.toml, which --profile <name> selects"
+		}
+		l.ignore(policy.WrongLayer, s.AtKey(node), "Codex ignores %s in a project's config, even a trusted one. Move it to %s.", dotted(node), place).
+			choice("Remove "+dotted(node), remove(node))
+	}
+	return root
+}

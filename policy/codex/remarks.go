@@ -1,0 +1,121 @@
+package codex
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// draft is a remark that has been recorded and can still be added to, until the next one is.
+type draft struct {
+	*policy.Remark
+	l *loader
+}
+
+func (l *loader) fault(kind policy.FaultKind, origin policy.Origin, message string) draft {
+	l.policy.Faults = append(l.policy.Faults, policy.Fault{Kind: kind, Remark: policy.Remark{Origin: origin, Message: message}})
+	return draft{&l.policy.Faults[len(l.policy.Faults)-1].Remark, l}
+}
+
+// refuse records why Codex does not load. The message says what is wrong and what to write.
+func (l *loader) refuse(origin policy.Origin, message string, args ...any) draft {
+	return l.fault(policy.Refused, origin, fmt.Sprintf(message, args...)+" "+refusal)
+}
+
+// cannotStart records why no command starts on this machine.
+func (l *loader) cannotStart(origin policy.Origin, message string, args ...any) draft {
+	return l.fault(policy.CannotStart, origin, fmt.Sprintf(message, args...)).local(true)
+}
+
+// ignore records a setting that does not do what it says.
+func (l *loader) ignore(kind policy.IgnoredKind, origin policy.Origin, message string, args ...any) draft {
+	remark := policy.Remark{Origin: origin, Message: fmt.Sprintf(message, args...)}
+	l.policy.Ignored = append(l.policy.Ignored, policy.Ignored{Kind: kind, Remark: remark})
+	return draft{&l.policy.Ignored[len(l.policy.Ignored)-1].Remark, l}
+}
+
+// surprise records a setting that works as written, but probably not as meant.
+func (l *loader) surprise(kind policy.IgnoredKind, origin policy.Origin, message string, args ...any) draft {
+	d := l.ignore(kind, origin, message, args...)
+	l.policy.Ignored[len(l.policy.Ignored)-1].Mild = true
+	return d
+}
+
+func (l *loader) note(origin policy.Origin, message string, args ...any) {
+	l.policy.Notes = append(l.policy.Notes, policy.Note{Text: fmt.Sprintf(message, args...), Origin: origin})
+}
+
+func (d draft) local(local bool) draft {
+	d.Local = d.Local || local
+	return d
+}
+
+// because names the other setting involved. One in another file makes the remark local, unless
+// both files come with the repository.
+func (d draft) because(cause policy.Origin, note string) draft {
+	d.Cause, d.CauseNote = cause, note
+	return d.local(cause.File != nil && cause.File != d.Origin.File && !(d.l.inProject(cause) && d.l.inProject(d.Origin)))
+}
+
+func (l *loader) inProject(origin policy.Origin) bool {
+	s := l.sourceOf(origin.Node)
+	return s != nil && s.Role == format.Project
+}
+
+// fix adds the one right edit, in the remark's own file.
+func (d draft) fix(title string, changes ...syntax.Change) draft {
+	return d.offerIn(d.Origin, false, title, changes...)
+}
+
+// choice adds an edit in the remark's own file that is one of several ways out.
+func (d draft) choice(title string, changes ...syntax.Change) draft {
+	return d.offerIn(d.Origin, true, title, changes...)
+}
+
+func (d draft) offerIn(where policy.Origin, choice bool, title string, changes ...syntax.Change) draft {
+	if where.File != nil {
+		remedy := policy.Edit(title, where.Path(), changes...)
+		remedy.Choice = choice
+		d.Remedies = append(d.Remedies, remedy)
+	}
+	return d
+}
+
+func remove(node *syntax.Node) syntax.Change { return syntax.Remove{Node: written(node)} }
+
+func set(value any, keys ...string) syntax.Change { return syntax.Set{Path: keys, Value: value} }
+
+func quote(value string) string { return `"` + text.Printable(value) + `"` }
+
+// dotted spells a node's full key.
+func dotted(node *syntax.Node) string {
+	return text.Printable(syntax.FormatPath(syntax.TOML, node.Path()))
+}
+
+// show spells a path for a message.
+func (l *loader) show(name string) string { return text.Printable(l.Abbreviate(name)) }
+
+// listOf quotes up to a handful of names.
+func listOf(names []string) string {
+	const shown = 6
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, fmt.Sprintf("%d more", len(names)-shown))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func anyOf(values []string) []any {
+	converted := make([]any, len(values))
+	for i, value := range values {
+		converted[i] = value
+	}
+	return converted
+}
