@@ -7,9 +7,13 @@ import (
 
 // cutDescription splits a catalogue line at the first " | ".
 func cutDescription(line string) (head, doc string) {
-	for i := 1; i < len(line)-1; i++ {
-		if line[i] == '|' && line[i-1] == ' ' && line[i+1] == ' ' {
-			return line[:i-1], line[i+2:]
+	for from := 1; from < len(line); from++ {
+		bar := strings.IndexByte(line[from:], '|')
+		if bar < 0 {
+			break
+		}
+		if from += bar; line[from-1] == ' ' && strings.HasPrefix(line[from:], "| ") {
+			return line[:from-1], line[from+2:]
 		}
 	}
 	return line, ""
@@ -17,18 +21,28 @@ func cutDescription(line string) (head, doc string) {
 
 // cutWord splits text at the first run of spaces outside double quotes.
 func cutWord(text string) (word, rest string) {
-	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
+		case c > '"':
+		case c == ' ':
+			return text[:i], skipSpaces(text[i:])
 		case c == '"':
-			quoted = !quoted
-		case c == '\\' && quoted:
-			i++
-		case c == ' ' && !quoted:
-			return text[:i], strings.TrimLeft(text[i:], " ")
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
 		}
 	}
 	return text, ""
+}
+
+// skipSpaces is strings.TrimLeft for spaces, in a form that inlines.
+func skipSpaces(text string) string {
+	for text != "" && text[0] == ' ' {
+		text = text[1:]
+	}
+	return text
 }
 
 // cutAlternative splits a type at the first | outside brackets.
