@@ -171,15 +171,26 @@ func (n *Node) keyLike(name string) *Node {
 
 // enclosingPlace recognises a setting that has slipped into a table that takes any key, where rest
 // describes it. If it is valid there too, it counts only under a TOML header, which is where keys
-// slip, and only with a name that nobody would choose by chance.
+// slip, and only with a name that nobody would choose by chance, or one that the top level lacks.
 func (v *validator) enclosingPlace(rest *Node, member *syntax.Node) []string {
 	if v.trial || member.Kind == syntax.Invalid || member.Kind == syntax.Table && rest.Types&Table != 0 {
 		return nil
 	}
-	if isUnderHeader(member) && isCompound(member.Key) || v.faultOf(rest, member) != 0 {
+	if v.faultOf(rest, member) != 0 || isUnderHeader(member) && (isCompound(member.Key) || v.isWantedAtTop(member)) {
 		return v.placeAbove(member)
 	}
 	return nil
+}
+
+func (v *validator) isWantedAtTop(member *syntax.Node) bool {
+	if v.root.Key(member.Key) == nil {
+		return false
+	}
+	top := member
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	return top.Get(member.Key) == nil
 }
 
 // isUnderHeader tells a member of a TOML section from one of an inline table or a JSON object.

@@ -88,8 +88,8 @@ func (n *Node) keyFor(table *syntax.Node, name string) *Node {
 		return key
 	}
 	for c := range n.withRole(roleCase) {
-		if applies, certain := n.caseApplies(c, table); applies || !certain {
-			if key := c.child(roleKey, name); key != nil {
+		if key := c.child(roleKey, name); key != nil {
+			if applies, certain := n.caseApplies(c, table); applies || !certain {
 				return key
 			}
 		}

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,10 +79,19 @@ func (v *validator) remedy(p Problem) string {
 		return "Keep one of the two."
 	case p.Kind == WrongType:
 		return quotingAdvice(p.Entry, p.Value)
-	case p.Kind == UnknownKey && p.Entry == nil:
-		if names := offeredNames(Lookup(v.root, p.Value.Parent).KeysFor(p.Value.Parent), "`"); len(names) > 0 && len(names) <= longestList {
-			return "The keys here are " + joinWords(names, "and") + "."
-		}
+	case p.Kind == UnknownKey && p.Entry == nil && len(v.problems) < MaxAdvised:
+		return v.orientation(p.Value)
+	}
+	return ""
+}
+
+// orientation helps with an unknown key for which there is no fix.
+func (v *validator) orientation(member *syntax.Node) string {
+	if top := v.root.Key(member.Key); top != nil && top.Offered() && top.Accepts(member.Kind) && member.Kind != syntax.Table {
+		return "A key of this name belongs at the top level, where it takes " + v.expectation(top) + "."
+	}
+	if names := offeredNames(Lookup(v.root, member.Parent).KeysFor(member.Parent), "`"); len(names) > 0 && len(names) <= longestList {
+		return "The keys here are " + joinWords(names, "and") + "."
 	}
 	return ""
 }
@@ -200,9 +210,13 @@ func (n *Node) boundsProse(t Type) string {
 	return ""
 }
 
-func offeredNames(entries func(func(*Node) bool), quote string) []string {
+// offeredNames stops at one name more than a message spells out.
+func offeredNames(entries iter.Seq[*Node], quote string) []string {
 	var names []string
 	for entry := range entries {
+		if len(names) > longestList {
+			break
+		}
 		if name := quote + entry.Name + quote; entry.Offered() && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
