@@ -20,6 +20,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.checkCommand(),
 		a.canCommand(),
+		a.serveCommand(),
 		a.sbplCommand(),
 	)
 	return root
