@@ -98,8 +98,8 @@ func (c *completer) findEntry(root *schema.Node) {
 // add fills in the filter: typed is the whole key or string that the item stands for.
 func (c *completer) add(item Completion, typed string) {
 	item.Filter = typed
-	if item.Edit.Span.Start < c.Span.Start {
-		item.Filter = c.doc.Source[item.Edit.Span.Start:c.Span.Start] + typed
+	if item.Edit.Start < c.Span.Start {
+		item.Filter = c.doc.Source[item.Edit.Start:c.Span.Start] + typed
 	}
 	c.Items = append(c.Items, item)
 }

@@ -102,9 +102,9 @@ func TestCompletionOrdersAndOmitsKeys(t *testing.T) {
 func accepted(file *File, offset int, label string) string {
 	for _, item := range file.Complete(offset).Items {
 		source, edit := file.Layer.Doc.Source, item.Edit
-		if item.Label == label && strings.HasPrefix(item.Filter, source[edit.Span.Start:offset]) {
+		if item.Label == label && strings.HasPrefix(item.Filter, source[edit.Start:offset]) {
 			caret := len(edit.New) - item.Back
-			return source[:edit.Span.Start] + edit.New[:caret] + "|" + edit.New[caret:] + source[edit.Span.End:]
+			return source[:edit.Start] + edit.New[:caret] + "|" + edit.New[caret:] + source[edit.End:]
 		}
 	}
 	return "not offered"
