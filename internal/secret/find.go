@@ -122,7 +122,7 @@ func (f *finder) dashes(i, length int) {
 		f.privateKey(i + 1)
 	case length == 2 && f.s[i-1] == '-':
 		if end := f.wordEnd(i); f.at(end) == ' ' && IsCredentialName(f.s[i+1:end]) {
-			f.value(end, false, false)
+			f.value(f.s[i+1:end], end, false, false)
 		}
 	}
 }
@@ -147,13 +147,13 @@ func (f *finder) sign(i int) {
 		start--
 	}
 	if IsCredentialName(f.s[start:end]) {
-		f.value(i+1, f.s[i] == '=' && end == i, f.at(start-1) == '?' || f.at(start-1) == '&')
+		f.value(f.s[start:end], i+1, f.s[i] == '=' && end == i, f.at(start-1) == '?' || f.at(start-1) == '&')
 	}
 }
 
 // value looks at what is given to a credential's name. Only after NAME= or in quotes is a plain
 // word a secret: elsewhere it is usually prose or code, as in "token: expired".
-func (f *finder) value(from int, assigned, inQuery bool) {
+func (f *finder) value(name string, from int, assigned, inQuery bool) {
 	start := from
 	for !assigned && start < from+maxLead && (f.at(start) == ' ' || f.at(start) == '\t') {
 		start++
@@ -175,7 +175,7 @@ func (f *finder) value(from int, assigned, inQuery bool) {
 		value = strings.TrimRight(value, ",;:*)]}")
 	}
 	literal := quote != 0 || assigned && !strings.Contains(value, "(")
-	if end-token > maxValue || plausible(value) && (literal || looksGenerated(value) && !strings.ContainsAny(value, "([{")) {
+	if end-token > maxValue || isCredential(name, value) && (literal || looksGenerated(value) && !strings.ContainsAny(value, "([{")) {
 		f.add(token, token+len(value))
 	}
 }

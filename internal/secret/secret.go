@@ -24,7 +24,7 @@ func Find(s string) []text.Span {
 // Holds reports whether the value of a variable, header, key or flag is or contains a secret.
 // The name may be empty.
 func Holds(name, value string) bool {
-	return Find(value) != nil || IsCredentialName(name) && plausible(value[schemeEnd(value, 0):])
+	return Find(value) != nil || IsCredentialName(name) && isCredential(name, value[schemeEnd(value, 0):])
 }
 
 // Redact masks the secrets in s, and also tokens that may only be examples.

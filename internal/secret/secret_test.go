@@ -50,7 +50,7 @@ var harmless = []string{
 	"TOKEN=${GITHUB_TOKEN}", "API_KEY=<your-key>", "API_KEY=your-api-key-here", "PASSWORD=changeme", "SECRET=xxx", "SECRET=xxxxxxxx",
 	"Authorization: Bearer $TOKEN", "API_KEY=$(pass show x)", "API_KEY=op://vault/item/field", "API_KEY=OTHER_API_KEY",
 	"MAX_OUTPUT_TOKENS=1234567", "TOKEN_FILE=abc123.txt", "GOOGLE_APPLICATION_CREDENTIALS=/home/me/key1.json",
-	"token = getToken(v2)", "if password == other1234 {", "token.go:1234:5: oops", "http://localhost:3000/a@b", "git@host.test:me/repo.git",
+	`{ token = "commit" }`, `"/add-secret": ".claude/add.md"`, "token = getToken(v2)", "if password == other1234 {", "token.go:1234:5: oops", "http://localhost:3000/a@b", "git@host.test:me/repo.git",
 	"task-runner-for-long-names-2024", "sk-learn-model-training-v2", "npm_config_global_prefix_for_all_users", "Bearer authentication-required",
 	"commit 3f786850e387550fdab836ed7e6dc881de23001b", "ASIA_PACIFIC_REGION_NAMES", "-----BEGIN CERTIFICATE-----\n" + strings.ToUpper(body) + "\n",
 	"grep found " + keyHeader + "\nin\na\nfile\nof\nsome\nlines\n", "data:;base64,ey" + "J" + strings.Repeat("2ZXJzaW9uIjoz", 90),

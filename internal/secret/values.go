@@ -16,10 +16,21 @@ func plausible(value string) bool {
 	}
 }
 
+func isShortWord(value string) bool {
+	const longest = 12
+	return len(value) <= longest && !strings.ContainsFunc(value, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// isCredential reports whether value can be what the credential's name promises.
+// A bare "token" is also a parser's term, as in { token = "commit" }.
+func isCredential(name, value string) bool {
+	return plausible(value) && (!strings.EqualFold(name, "token") || !isShortWord(value))
+}
+
 func isPlace(value string) bool {
 	const minEncoded = 32 // base64 may start with a slash too
 	encoded := len(value) >= minEncoded && looksGenerated(value) && !strings.ContainsAny(value, "._- ")
-	return value[0] == '/' && !encoded || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") ||
+	return value[0] == '/' && !encoded || value[0] == '.' && strings.Contains(value, "/") ||
 		value[1:3] == `:\` || strings.Contains(value, "://")
 }
 

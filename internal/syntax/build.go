@@ -23,6 +23,9 @@ func (p *parser) slabLength() int { return min(slabSize, (len(p.src)-p.pos)/byte
 func (p *parser) newNode(parent *Node) *Node {
 	if len(p.nodes) == 0 {
 		p.nodes = make([]Node, p.slabLength())
+		if p.allocated += len(p.nodes); p.allocated > MaxValues+slabSize {
+			p.stopAtMaxValues()
+		}
 	}
 	node := &p.nodes[0]
 	p.nodes = p.nodes[1:]
@@ -104,6 +107,7 @@ func (p *parser) enter(table *Node, part keyPart, start int, as form) *Node {
 	}
 	if as == dotted && found.form != dotted {
 		p.clash(found, part.span, "already has a header, so a dotted key cannot add to it. Move this line under that header.")
+		p.quietUntil = max(p.quietUntil, p.pos) // the further parts clash too
 	}
 	p.mention(found, part)
 	if found.Kind == Array {
@@ -150,6 +154,9 @@ func (p *parser) defineHeader(key []keyPart, header text.Span, ofArray bool) *No
 }
 
 func (p *parser) startSection(table *Node, header text.Span) {
+	if len(p.doc.sections) == MaxValues {
+		p.stopAtMaxValues()
+	}
 	p.doc.sections = append(p.doc.sections, section{int32(header.Start), int32(header.End), int32(header.End), table})
 }
 
@@ -180,15 +187,26 @@ func (p *parser) reopenTable(table *Node, key keyPart, header text.Span) *Node {
 
 // clash reports a key that is defined in two ways which exclude each other.
 func (p *parser) clash(first *Node, where text.Span, problem string) {
+	if p.reported[DuplicateKey] == MaxErrors || p.lost {
+		return
+	}
 	p.report(Error{Kind: DuplicateKey, Span: where, Other: first.KeySpan, Message: "`" + FormatPath(p.lang, first.Path()) + "` " + problem})
 }
 
 // descend counts levels of nesting, and stops the parser if there are too many.
 func (p *parser) descend(levels int) bool {
 	if p.depth += levels; p.depth > MaxDepth {
-		p.quietUntil = -1
-		p.report(Error{Kind: TooDeep, Span: p.charAt(p.pos), Message: fmt.Sprintf("Tables and arrays nest more than %d levels deep here, so the rest of the file is not read.", MaxDepth)})
-		p.stopped = true
+		p.stopAt(fmt.Sprintf("Tables and arrays nest more than %d levels deep", MaxDepth))
 	}
 	return !p.stopped
+}
+
+func (p *parser) stopAtMaxValues() {
+	p.stopAt(fmt.Sprintf("The file holds more than %d values", MaxValues))
+}
+
+func (p *parser) stopAt(limit string) {
+	p.quietUntil = -1
+	p.report(Error{Kind: TooDeep, Span: p.charAt(p.pos), Message: limit + ", so it is not read beyond this point."})
+	p.stopped = true
 }

@@ -93,7 +93,7 @@ func (s *cursorScanner) beginSection() {
 		s.found = i > 0
 		return
 	}
-	s.pos++
+	s.accept('[')
 	s.cursor.OfArray = s.accept('[')
 	if s.pos > s.offset {
 		s.found = true
@@ -198,6 +198,9 @@ func (s *cursorScanner) openList() {
 		list.place, list.holder = top.element(s.pos), top.holder
 	}
 	s.pos++
+	if element := list.node.elementUpTo(s.offset); element != nil && list.node.Span.Start == s.pos-1 {
+		s.pos = element.Span.Start // a short cut through a long array
+	}
 	s.open = append(s.open, list)
 	s.expectItem()
 }

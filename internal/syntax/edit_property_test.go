@@ -176,7 +176,7 @@ func checkRandomEdits(t *testing.T, d *Document, seed uint64) {
 		fail(after.Errors)
 	case !r.mayDropText && len(after.Comments) != len(d.Comments):
 		fail("comments are lost")
-	case strings.Contains(d.Source, "\r\n") && strings.Count(after.Source, "\n") != strings.Count(after.Source, "\r\n"):
+	case strings.Contains(d.Source, "\r\n") && d.Source == crlf(strings.ReplaceAll(d.Source, "\r", "")) && strings.Count(after.Source, "\n") != strings.Count(after.Source, "\r\n"):
 		fail("line ends are mixed")
 	case d.Source != "" && after.Source != "" && strings.HasSuffix(d.Source, "\n") != strings.HasSuffix(after.Source, "\n"):
 		fail("the final line break changed")

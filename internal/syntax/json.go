@@ -8,9 +8,10 @@ import (
 
 func parseJSON(source string) *parser {
 	p := readJSON(source, false)
-	if p.ranOut {
-		// Some bracket was never closed. The indentation usually tells which.
-		if again := readJSON(source, true); again.failures <= p.failures {
+	if p.ranOut || p.lost {
+		// Some bracket is missing. The indentation tells which, unless it is haphazard.
+		const bracketsOnALine = 3
+		if again := readJSON(source, true); again.broken <= p.broken+bracketsOnALine && again.reported[Malformed] <= p.reported[Malformed] {
 			return again
 		}
 	}
@@ -32,7 +33,7 @@ func readJSON(source string, byIndentation bool) *parser {
 	}
 	root.start = int32(p.pos)
 	if p.atPair() {
-		p.listWithoutOpening(root, Table)
+		p.tableWithoutOpening(root, p.line)
 	} else {
 		p.value(root)
 	}
@@ -53,13 +54,15 @@ func (p *parser) finishJSON() {
 		}
 		more := root.Kind == Table && p.atPair()
 		switch {
-		case p.broken > 0:
 		case more:
-			p.fail(malformed(p.charAt(root.Span.End-1), "This brace ends the outermost object, but more keys follow. Look for a } too many or a missing {."))
+			p.failNesting(malformed(p.charAt(root.Span.End-1), "This brace ends the outermost object, but more keys follow. Look for a } too many or a missing {."))
 		default:
-			p.fail(malformed(span(start, lineEnd(p.src, start)), "The JSON value has ended before this text. A file holds one object."))
+			p.failNesting(malformed(span(start, lineEnd(p.src, start)), "The JSON value has ended before this text. A file holds one object."))
 		}
-		if !more {
+		if !more && isOneOf(p.peek(), "]}") {
+			p.pos++
+			continue
+		} else if !more {
 			return
 		}
 		p.items(root, p.line)
@@ -136,6 +139,6 @@ func (p *parser) checkComment(comment text.Span, closed bool) {
 		p.fail(e)
 	default:
 		e.Kind = JSONComment
-		p.doc.Errors = append(p.doc.Errors, e)
+		p.report(e)
 	}
 }

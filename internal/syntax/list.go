@@ -1,7 +1,5 @@
 package syntax
 
-import "github.com/sbx-ls/sbx-ls/internal/text"
-
 // This file reads brackets and braces that may be broken: all of JSON, and the TOML
 // expressions that the engine refused.
 
@@ -10,7 +8,18 @@ type recovery struct {
 	openTables, openArrays int
 	byIndentation          bool // a JSON list ends where the indentation says
 	ranOut                 bool // the text ended inside a list
+	tolerated              int  // end of the last text that the engine refuses and Codex accepts
+	lost                   bool // JSON brackets do not pair up, so keys may be in the wrong tables
 	lastKeyAlone           bool // the previous key had no assignment
+}
+
+// failNesting records a mistake in the brackets. In JSON, where no header puts the reader
+// back on track, that is usually the consequence of an earlier one.
+func (p *parser) failNesting(e Error) {
+	if p.lost = p.lang == JSON; p.lost && p.broken > 0 {
+		p.quietUntil = max(p.quietUntil, e.Span.End)
+	}
+	p.fail(e)
 }
 
 func brackets(kind Kind) (opening, closing string) {
@@ -51,14 +60,10 @@ func (p *parser) list(node *Node, kind Kind) {
 	p.items(node, p.line)
 }
 
-func (p *parser) listWithoutOpening(node *Node, kind Kind) {
-	opening, _ := brackets(kind)
-	p.fail(malformed(p.charAt(p.pos), "An opening "+opening+" is missing before this."))
-	node.Kind, node.Span = kind, span(p.pos, p.pos)
-	line := p.line
-	if node.Parent != nil {
-		line = lineStart(p.src, node.KeySpan.Start)
-	}
+// tableWithoutOpening reads members whose brace should have opened on the given line.
+func (p *parser) tableWithoutOpening(node *Node, line int) {
+	p.failNesting(malformed(p.charAt(p.pos), "An opening { is missing before this key."))
+	node.Kind, node.Span = Table, span(p.pos, p.pos)
 	p.items(node, line)
 }
 
@@ -103,7 +108,7 @@ func (p *parser) itemsThroughClosing(node *Node, line int) (closed bool) {
 			p.textAfterString()
 		}
 		broken := p.broken
-		if !p.item(node) {
+		if !p.item(node, line) {
 			p.scanner = last
 			return false
 		}
@@ -132,7 +137,7 @@ func (p *parser) separator(first bool) (comma int) {
 func (p *parser) atWrongClosing(closing string, line int) bool {
 	c := p.peek()
 	return (c == ']' || c == '}') && c != closing[0] && !p.lastKeyAlone && p.line > line &&
-		p.pos-p.line == p.indentation() && p.indentation() == blanksEnd(p.src, line)-line && p.indentation() > 0
+		p.pos-p.line == p.indentation() && p.indentation() == p.indentationOf(line) && p.indentation() > 0
 }
 
 // closeList passes a closing bracket, and reports whether it ends the list.
@@ -143,7 +148,7 @@ func (p *parser) closeList(closing string, comma, lastEnd int) bool {
 	case !matches && p.lastKeyAlone:
 		p.broken++
 	case !matches:
-		p.fail(malformed(p.charAt(p.pos-1), "This bracket closes nothing. The open one needs "+closing+"."))
+		p.failNesting(malformed(p.charAt(p.pos-1), "This bracket closes nothing. The open one needs "+closing+"."))
 	case comma >= 0 && p.lang == JSON && lastEnd > p.quietUntil:
 		p.report(Error{Kind: TrailingComma, Span: p.charAt(comma), Message: "JSON allows no comma after the last item."}.
 			repaired("Remove the comma", replace(comma, comma+1, "")))
@@ -151,25 +156,38 @@ func (p *parser) closeList(closing string, comma, lastEnd int) bool {
 	return matches
 }
 
-// item reads one member or element. It declines a pair in an array, whose end is then missing.
-func (p *parser) item(list *Node) bool {
+// item reads one member or element of a list that opens on the given line. It declines a pair
+// in an array whose end is missing.
+func (p *parser) item(list *Node, line int) bool {
 	start := p.pos
 	if list.Kind == Table {
 		p.pair(list)
-	} else {
-		if content, ok := p.plainString(); ok && isOneOf(p.peek(), ",\r\n]") {
-			element := p.newElement(list)
-			element.Kind, element.Text, element.Span, element.start = String, content, span(start, p.pos), int32(start)
-			return true
-		}
-		if p.pos = start; p.atPair() && (p.lang == JSON && p.openTables > 0 || startsLine(p.src, start)) {
+	} else if !p.plainElement(list) {
+		switch pair := p.atPair(); {
+		case pair && p.indentation() > p.indentationOf(line):
+			p.tableWithoutOpening(p.newElement(list), line)
+		case pair && (p.lang == JSON && p.openTables > 0 || startsLine(p.src, start)):
 			return false
+		default:
+			p.value(p.newElement(list))
 		}
-		p.value(p.newElement(list))
 	}
 	if p.pos == start {
-		p.pos = p.charAt(start).End
+		p.pos = max(p.charAt(start).End, min(start+1, len(p.src)))
 	}
+	return true
+}
+
+// plainElement is the quick way through a long list of strings.
+func (p *parser) plainElement(array *Node) bool {
+	start := p.pos
+	content, ok := p.plainString()
+	if !ok || !isOneOf(p.peek(), ",\r\n]") {
+		p.pos = start
+		return false
+	}
+	element := p.newElement(array)
+	element.Kind, element.Text, element.Span, element.start = String, content, span(start, p.pos), int32(start)
 	return true
 }
 
@@ -194,7 +212,7 @@ func (p *parser) endsEarly(list *Node, line int) bool {
 	case p.lang == JSON && !p.byIndentation || !startsLine(p.src, p.pos):
 		return false
 	}
-	outdent := blanksEnd(p.src, line) - line - p.indentation()
+	outdent := p.indentationOf(line) - p.indentation()
 	switch {
 	case c == '}' || c == ']':
 		return p.lang == JSON && outdent > 0
@@ -223,7 +241,7 @@ func (p *parser) reportUnclosed(list *Node, line int) {
 	e := malformed(p.charAt(list.Span.Start), "This "+opening+" is never closed. Add "+closing+" after its last item.")
 	at := p.pos
 	if p.line > line {
-		closing = p.doc.eol + p.src[line:blanksEnd(p.src, line)] + closing
+		closing = p.doc.eol + p.src[line:line+p.indentationOf(line)] + closing
 	}
 	if p.lang == TOML && p.depth > 0 && p.openTables+p.openArrays == 1 && p.accept(',') {
 		at = p.pos
@@ -231,90 +249,10 @@ func (p *parser) reportUnclosed(list *Node, line int) {
 	if !p.ranOut || p.openTables+p.openArrays == 1 {
 		e = e.repaired("Close it", insert(at, closing))
 	}
-	p.fail(e)
-	p.quietUntil = max(p.quietUntil, lineEnd(p.src, p.pos))
-}
-
-// pair reads a key, its assignment and its value.
-func (p *parser) pair(table *Node) {
-	start := p.pos
-	if !p.key(false) {
-		p.scanWord(p.inList())
-		p.fail(malformed(span(start, max(p.pos, p.charAt(start).End)), "A key is expected here."))
-		return
-	}
-	keyEnd, levels := p.parts[len(p.parts)-1].span.End, len(p.parts)-1
-	if p.assign(span(start, keyEnd)) && p.descend(levels) {
-		p.pairValue(p.definePair(table, p.parts))
-		p.depth -= levels
-	}
-}
-
-// assign passes the sign between a key and its value. It is false of a key that stands alone,
-// which is left out of the tree: it is usually half typed.
-func (p *parser) assign(key text.Span) bool {
-	sign := p.lang.assignment()
-	if p.lang == JSON && p.peek() != sign {
-		ahead := p.scanner
-		if ahead.skipTrivia(); ahead.peek() == sign {
-			p.skip()
-		}
-	}
-	alone := p.lastKeyAlone
-	if p.lastKeyAlone = false; p.accept(sign) {
-		return true
-	}
-	e := malformed(key, "This key needs "+string(sign)+" and a value after it.")
-	written := p.lang.pairSeparator()
-	switch c := p.peek(); {
-	case c == ':' || c == '=':
-		e = malformed(p.charAt(p.pos), "Write "+string(sign)+" between a key and its value, not "+string(c)+".")
-		p.pos = blanksEnd(p.src, p.pos+1)
-	case p.pos > key.End && (isOneOf(c, `"'[{`) || isDigit(c) || p.at("true") || p.at("false")):
-		e.Message = "A " + string(sign) + " is missing between this key and its value."
-	default:
-		if p.lastKeyAlone = p.inList(); !alone {
-			p.fail(e)
-		}
-		p.pos = key.End
-		p.scanWord(p.inList())
-		return false
-	}
-	p.fail(e.repaired("Write "+string(sign)+" after the key", replace(key.End, p.pos, written)))
-	return true
-}
-
-func (p *parser) pairValue(node *Node) {
-	sign := p.scanner
-	if p.lang == JSON {
-		p.skip()
+	if p.lost {
+		p.failNesting(e)
 	} else {
-		p.skipBlanks()
-	}
-	if p.lang == TOML && p.atLineEnd() {
-		p.joinNextLine(sign.pos)
-	}
-	if p.lang == JSON && p.line > sign.line && p.atPair() {
-		if p.indentation() > sign.indentation() {
-			p.listWithoutOpening(node, Table)
-			return
-		}
-	} else if !p.atLineEnd() && !isOneOf(p.peek(), ",]}#") {
-		p.value(node)
-		return
-	}
-	p.scanner = sign
-	node.Span = span(p.pos, p.pos)
-	p.fail(malformed(span(int(node.start), p.pos), "This key has no value. Write one after "+string(p.lang.assignment())+" on the same line."))
-}
-
-// joinNextLine moves on to a TOML value that stands on the line after its key.
-func (p *parser) joinNextLine(afterSign int) {
-	ahead := p.scanner
-	ahead.skipSpace()
-	list := ahead.peek() == '[' && !ahead.atHeader() && (ahead.indentation() > 0 || isLineEnd(byteAt(p.src, ahead.pos+1)))
-	if list || isOneOf(ahead.peek(), `"'{`) && !ahead.atPair() {
-		p.fail(malformed(span(afterSign-1, afterSign), "A value must start on the line of its key.").repaired("Join the lines", replace(afterSign, ahead.pos, " ")))
-		p.scanner = ahead
+		p.fail(e)
+		p.quietUntil = max(p.quietUntil, lineEnd(p.src, p.pos))
 	}
 }

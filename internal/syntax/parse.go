@@ -11,7 +11,10 @@ import (
 const (
 	// MaxDepth is how deeply tables and arrays may nest.
 	MaxDepth = 128
-	// MaxErrors is how many broken places are reported. The text after them is not read.
+	// MaxValues is about how many keys and elements a document may hold.
+	MaxValues = 500_000
+	// MaxErrors is how many errors of one kind are reported. After that many Malformed ones,
+	// the rest of the text is not read.
 	MaxErrors = 1000
 )
 
@@ -34,18 +37,19 @@ type parser struct {
 	scanner
 	doc *Document
 
-	nodes    []Node  // slab of unused nodes
-	pointers []*Node // slab for Children
-	parts    []keyPart
+	nodes     []Node  // slab of unused nodes
+	pointers  []*Node // slab for Children
+	allocated int     // nodes
+	parts     []keyPart
 
 	depth      int
 	duplicates []duplicate
 	reopened   bool // the current TOML section repeats an earlier one
 
-	broken     int  // how many places were broken, reported or not
-	failures   int  // how many of them were reported
-	quietUntil int  // end of the last broken line, whose further faults are only consequences
-	stopped    bool // a limit was passed
+	broken     int            // how many places were broken, reported or not
+	reported   [Empty + 1]int // errors, by kind
+	quietUntil int            // end of the last broken line, whose further faults are only consequences
+	stopped    bool           // a limit was passed
 	recovery
 }
 
@@ -80,20 +84,19 @@ func (p *parser) comment() {
 
 // report records a mistake that does not disturb the reading of what follows.
 func (p *parser) report(e Error) {
-	if e.Span.Start > p.quietUntil && !p.stopped {
+	if e.Span.Start > p.quietUntil && !p.stopped && p.reported[e.Kind] < MaxErrors {
+		p.reported[e.Kind]++
 		p.doc.Errors = append(p.doc.Errors, e)
 	}
 }
 
 // fail records a mistake after which the rest of its line cannot be trusted.
 func (p *parser) fail(e Error) {
-	p.broken++
-	if e.Span.Start <= p.quietUntil {
-		return
+	if e.Span.Start > p.quietUntil {
+		p.report(e)
+		p.quietUntil = lineEnd(p.src, e.Span.End)
 	}
-	p.report(e)
-	p.quietUntil = lineEnd(p.src, e.Span.End)
-	if p.failures++; p.failures == MaxErrors {
+	if p.broken++; p.broken >= MaxErrors {
 		p.stopped = true
 	}
 }

@@ -61,6 +61,7 @@ var mistakes = []struct {
 	{TOML, "*.x.test = 1", "needs quotes", `"*.x.test" = 1`},
 	{TOML, "ключ = 1", "needs quotes", `"ключ" = 1`},
 	{TOML, "[t\nx = 1", "not closed", "[t]\nx = 1"},
+	{TOML, "t.u]\nfirst = 1", "no opening", ""},
 	{TOML, "[[t]", "not closed", "[[t]]"},
 	{TOML, "[t.]", "table name", ""},
 	{TOML, "[t] x = 1", "line of its own", "[t]\nx = 1"},
@@ -96,6 +97,10 @@ var mistakes = []struct {
 	{JSON, `“a”: 1`, "curly", `"a": 1`},
 	{JSON, `"a" = 1`, "Write :", `"a": 1`},
 	{JSON, `"a" 1`, ": is missing", `"a": 1`},
+	{JSON, `"a: "x"`, "quote at each end", `"a": "x"`},
+	{JSON, `a": [{}]`, "quote at each end", `"a": [{}]`},
+	{JSON, "\"a\": [\n      \"x\": 1\n    },\n    {}\n  ]", "opening {", ""},
+	{JSON, "\"a\":\n    {},\n    {}\n  ]", "key is expected", ""},
 	{JSON, `"a"`, "needs :", ""},
 	{JSON, `"a`, "not closed", `"a"`},
 	{JSON, `"a":`, "no value", ""},
@@ -175,11 +180,23 @@ func TestErrorKinds(t *testing.T) {
 		}
 	}
 	for _, source := range []string{
-		"a = " + strings.Repeat("[", 1<<20), "a = " + strings.Repeat("[", 200) + strings.Repeat("]", 200),
+		"a = " + strings.Repeat("[", 1<<20), "a = [" + strings.Repeat("0,", 2*MaxValues) + "]", "a = " + strings.Repeat("[", 200) + strings.Repeat("]", 200),
 		strings.Repeat("a.", 1<<16) + "a = 1", "[" + strings.Repeat("a.", 1<<16) + "a]",
 	} {
 		if d := Parse(TOML, source); len(d.Errors) != 1 || d.Errors[0].Kind != TooDeep {
 			t.Errorf("%.20q: got %+v", source, d.Errors)
+		}
+	}
+}
+
+func TestWhatCodexAcceptsBeyondTheOracle(t *testing.T) {
+	for source, want := range map[string]string{
+		"a = { b\n= 1 }":           "{ a = { b = 1 } }",
+		"a = { b = # c\n 1 }\nd=2": "{ a = { b = 1 }, d = 2 }",
+		"a = 2016-12-31T23:59:60Z": "{ a = 2016-12-31T23:59:60Z }",
+	} {
+		if d := Parse(TOML, source); len(d.Errors) > 0 || FormatValue(TOML, d.Root.Value()) != want {
+			t.Errorf("%q: got %v, %+v", source, d.Root.Value(), d.Errors)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package syntax
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // scanner finds where the pieces of TOML and JSON end, in valid and in broken text.
@@ -129,7 +131,19 @@ func nextLine(src string, i int) int {
 }
 
 // indentation is the width in bytes of the blanks that begin the current line.
-func (s *scanner) indentation() int { return blanksEnd(s.src, s.line) - s.line }
+func (s *scanner) indentation() int { return s.indentationOf(s.line) }
+
+func (s *scanner) indentationOf(line int) int { return blanksEnd(s.ahead(line), 0) }
+
+// ahead returns as much of the text from i on as a guess may look at. The bound keeps
+// recovery linear.
+func (s *scanner) ahead(i int) string {
+	const reach = 1024
+	return s.src[i:min(len(s.src), i+reach)]
+}
+
+// lookout returns a scanner for a look at what comes next.
+func (s *scanner) lookout() scanner { return scanner{lang: s.lang, src: s.ahead(s.pos)} }
 
 // startsLine reports whether only blanks precede i on its line.
 func startsLine(src string, i int) bool {
@@ -253,7 +267,7 @@ func (l Language) assignment() byte {
 
 // atPair reports whether a key and its assignment come next.
 func (s *scanner) atPair() bool {
-	ahead := *s
+	ahead := s.lookout()
 	if s.lang == JSON && s.peek() != '"' {
 		return false
 	}
@@ -262,7 +276,7 @@ func (s *scanner) atPair() bool {
 
 // atHeader reports whether a TOML header comes next, as opposed to a nested array.
 func (s *scanner) atHeader() bool {
-	ahead := *s
+	ahead := s.lookout()
 	if s.lang != TOML || !ahead.accept('[') {
 		return false
 	}
@@ -280,7 +294,7 @@ func (s *scanner) atHeader() bool {
 // In a list it ends at a comma or a closing bracket.
 func (s *scanner) scanWord(inList bool) {
 	start, nested := s.pos, 0
-	for ; !s.atLineEnd(); s.pos++ {
+	for end := start + len(s.ahead(start)); !s.atLineEnd() && (s.pos < end || !inList || !utf8.RuneStart(s.peek())); s.pos++ {
 		c := s.peek()
 		if s.pos > start && (c == '#' || isBlank(s.src[s.pos-1])) && s.atComment() ||
 			inList && nested == 0 && isOneOf(c, ",]}") {
@@ -293,4 +307,19 @@ func (s *scanner) scanWord(inList bool) {
 		}
 	}
 	s.pos = max(start, blanksStart(s.src, s.pos))
+}
+
+// charAt is the span of the character at offset, which is empty at the end of a line.
+func (s *scanner) charAt(offset int) text.Span {
+	offset = min(offset, len(s.src))
+	_, size := utf8.DecodeRuneInString(s.src[offset:])
+	if byteAt(s.src, offset) == '\n' {
+		size = 0
+	}
+	return span(offset, offset+size)
+}
+
+func (s *scanner) charBefore(offset int) text.Span {
+	_, size := utf8.DecodeLastRuneInString(s.src[:offset])
+	return span(offset-size, offset)
 }

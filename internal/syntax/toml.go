@@ -39,6 +39,9 @@ func parseTOML(source string) *parser {
 	t.table = t.doc.Root
 	t.table.form = headed
 	t.startSection(t.table, span(t.pos, t.pos))
+	if len(source) > MaxValues && strings.Count(source, ",")+strings.Count(source, ".") > MaxValues {
+		t.stopAtMaxValues() // before the engine builds them, as it would all at once
+	}
 	for !t.done() && !t.stopped {
 		t.readValid()
 	}
@@ -196,7 +199,7 @@ func (p *parser) checkRange(node *Node) {
 			problem = "This number is too large. Use a smaller one, or put it in quotes if it is text."
 		}
 	case DateTime:
-		if toml.Unmarshal([]byte("k="+node.Text), new(map[string]any)) != nil {
+		if !isDateTime(node.Text) {
 			problem = "This is not a valid date or time. Put it in quotes if it is text."
 		}
 	}
@@ -204,6 +207,14 @@ func (p *parser) checkRange(node *Node) {
 		node.Kind = Invalid
 		p.report(malformed(node.Span, problem))
 	}
+}
+
+func isDateTime(written string) bool {
+	// Codex 0.177.4 accepts a leap second, and go-toml does not.
+	if hour, rest, _ := strings.Cut(written, ":"); len(rest) > 2 && strings.HasPrefix(rest[2:], ":60") {
+		written = hour + ":" + rest[:2] + ":59" + rest[len("mm:ss"):]
+	}
+	return toml.Unmarshal([]byte("k="+written), new(map[string]any)) == nil
 }
 
 // tomlScalar asks the engine what written is, on its own. The kind is Invalid if it refuses.

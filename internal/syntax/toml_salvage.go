@@ -10,7 +10,7 @@ func (t *tomlParser) salvage(offset int, reason string) {
 		t.salvageExpression()
 		t.pos = nextLine(t.src, t.pos)
 	}
-	if len(t.doc.Errors) == errors {
+	if len(t.doc.Errors) == errors && t.tolerated <= offset {
 		t.fail(malformed(t.charAt(max(from, offset)), t.explainRefusal(offset, reason)))
 	}
 }
@@ -35,6 +35,11 @@ func (t *tomlParser) salvageExpression() {
 		t.fail(malformed(t.charAt(t.pos), "A comment starts with # in TOML.").repaired("Start the comment with #", replace(t.pos, t.pos+1, "#")))
 		return
 	default:
+		if ahead := t.lookout(); ahead.skipKey() && ahead.peek() == ']' {
+			t.fail(malformed(span(t.pos, t.pos+ahead.pos+1), "This header has no opening [."))
+			t.setAside(t.pos)
+			return
+		}
 		t.depth = t.tableDepth
 		t.pair(t.table)
 		t.endPair()
@@ -52,13 +57,15 @@ func (t *tomlParser) salvageHeader() {
 	switch {
 	case !named:
 		t.fail(malformed(span(start, t.pos), "This header needs a table name, as in [features]."))
-	case t.at(closing):
+	case t.at(closing) && !t.at(closing+"]"):
 		t.pos += len(closing)
 	default:
 		for t.accept(']') {
 		}
 		e := malformed(span(start, t.pos), "This header is not closed. End it with "+closing+".")
-		if t.skipBlanks(); t.atLineEnd() || t.atComment() {
+		if t.skipBlanks(); t.pos-keyEnd > len(closing) && t.src[t.pos-1] == ']' {
+			e.Message = "The brackets of this header do not pair up. Write [name] for one table, or [[name]] for each of a list."
+		} else if t.atLineEnd() || t.atComment() {
 			e = e.repaired("Close the header", replace(keyEnd, max(keyEnd, blanksStart(t.src, t.pos)), closing))
 		}
 		t.fail(e)

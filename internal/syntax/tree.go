@@ -206,7 +206,7 @@ const (
 	ByteOrderMark
 	// BadEscape is a backslash that starts no valid escape, usually in a Windows path.
 	BadEscape
-	// TooDeep is nesting beyond MaxDepth. The text after it is not read.
+	// TooDeep is nesting beyond MaxDepth, or a value beyond MaxValues. The text after it is not read.
 	TooDeep
 	// Empty is a JSON file that holds no value. Its root is an empty table.
 	Empty
