@@ -96,6 +96,9 @@ func (v *validator) passesForOtherType(entry *Node, value *syntax.Node) bool {
 
 func (v *validator) checkTable(entry *Node, table *syntax.Node, lenient bool) {
 	if entry.Types == Any {
+		for _, member := range table.Children {
+			v.checkAnyKey(entry, member, lenient)
+		}
 		return
 	}
 	before := len(v.problems)
@@ -148,6 +151,11 @@ func (v *validator) checkOther(table *Node, member *syntax.Node, lenient bool) {
 		v.report(Problem{Kind: UnknownKey, Value: member, Refused: refused && !lenient})
 		return
 	}
+	v.checkAnyKey(rest, member, lenient)
+}
+
+// checkAnyKey checks a member of a table that takes any key, which rest describes.
+func (v *validator) checkAnyKey(rest *Node, member *syntax.Node, lenient bool) {
 	if place := v.enclosingPlace(rest, member); place != nil {
 		refused := !lenient && !rest.is(flagLenient) && v.faultOf(rest, member) != 0
 		v.report(Problem{Kind: Misplaced, Value: member, Entry: rest, Refused: refused, Belongs: place})

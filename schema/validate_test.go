@@ -147,6 +147,7 @@ func TestValidate(t *testing.T) {
 		{"[env]\nretries = 3", "misplaced env.retries ! @retries"},
 		{"[env]\nmodel = 'x'", "misplaced env.model @model"},
 		{"model = 'x'\n[env]\nmodel = 'x'", ""},
+		{"[free.a.b]\nrun_mode = 'ask'", "misplaced free.a.b.run_mode @run_mode"},
 		{"env = { run_mode = 'ask' }", ""},
 		{"[files.paths]\ninclude_tmp = true", "misplaced files.paths.include_tmp ! @files.include_tmp"},
 		{`{"theme": {"denyRead": ["a"]}}`, "unknown theme.denyRead @files.deny_read"},

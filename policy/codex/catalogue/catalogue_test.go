@@ -55,6 +55,7 @@ var verdicts = []struct {
 	{"[projects.'/a']\nmodel = 'a'", ignores, "top level"},
 	{"[features]\nhide_agent_reasoning = true", ignores, "top level"},
 	{stdioServer + "disabled = true", ignores, "`enabled = false`"},
+	{stdioServer + "sandbox_mode = 'read-only'", ignores, "top level"},
 	{"tools.view_image = true", ignores, "`features.view_image`"},
 
 	{"approval_policy = 'untrusted'", refuses, "no longer"},
