@@ -28,7 +28,7 @@ func (p *Policy) Where(origin Origin) string {
 	if origin.File == nil {
 		return origin.Name
 	}
-	return p.Display(origin.Path()) + ":" + strconv.Itoa(origin.Line())
+	return p.Describe(Tree(origin.Path())) + ":" + strconv.Itoa(origin.Line())
 }
 
 // Describe spells a pattern for people. What is inside the workspace starts with "./".
@@ -39,6 +39,9 @@ func (p *Policy) Describe(pattern Pattern) string {
 	}
 	if relative, ok := files.Below(name, p.Workspace); ok && relative != "" && p.Workspace != "/" {
 		return "./" + relative
+	}
+	if short := strings.TrimPrefix(name, "/private"); p.OS == MacOS && MacOS.alias(short) == name {
+		name = short
 	}
 	return p.Display(name)
 }

@@ -1,43 +1,44 @@
 package policy
 
-import (
-	"slices"
-
-	"github.com/sbx-ls/sbx-ls/files"
-)
+import "strings"
 
 // RuleIndex answers many questions about one list of rules without reading all of it each time.
 type RuleIndex struct {
-	rules  FileRules
-	byBase map[string][]int
+	rules FileRules
+	// Rules with one base form a chain from the last to the first. Positions count from one.
+	last     map[string]int32
+	previous []int32
 }
 
 // Index prepares the rules for repeated matching.
 func (rules FileRules) Index() *RuleIndex {
-	index := &RuleIndex{rules, make(map[string][]int, len(rules))}
+	index := &RuleIndex{rules, make(map[string]int32, len(rules)), make([]int32, len(rules)+1)}
 	for i := range rules {
-		index.byBase[rules[i].Pattern.Base] = append(index.byBase[rules[i].Pattern.Base], i)
+		base := rules[i].Pattern.Base
+		index.previous[i+1], index.last[base] = index.last[base], int32(i+1)
 	}
 	return index
 }
 
 // Match is FileRules.Match.
 func (x *RuleIndex) Match(disk Disk, op Op, name string) *FileRule {
-	last := -1
-	for dir := range files.Parents(name) {
-		for _, i := range slices.Backward(x.byBase[dir]) {
-			if i < last {
-				break
-			}
-			if rule := &x.rules[i]; rule.Ops&op != 0 && rule.Covers(disk, name) {
-				last = i
+	return x.MatchAmong(len(x.rules), disk, op, name)
+}
+
+// MatchAmong is Match for the first count rules only.
+func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRule {
+	found := int32(0)
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
+		for at := x.last[name[:max(end, 1)]]; at > found; at = x.previous[at] {
+			if rule := &x.rules[at-1]; int(at) <= count && rule.Ops&op != 0 && rule.Covers(disk, name) {
+				found = at
 			}
 		}
 	}
-	if last < 0 {
+	if found == 0 {
 		return nil
 	}
-	return &x.rules[last]
+	return &x.rules[found-1]
 }
 
 // Verdict is FileRules.Verdict.

@@ -41,6 +41,11 @@ const (
 	Windows OS = "windows"
 )
 
+// Title is the system's name in prose.
+func (os OS) Title() string {
+	return map[OS]string{Linux: "Linux", MacOS: "macOS", Windows: "Windows"}[os]
+}
+
 // NoWorkspace stands for whichever project the agent will be started in. It is shown as <project>.
 const NoWorkspace = "/<project>"
 

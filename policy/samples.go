@@ -13,7 +13,7 @@ import (
 const sampleDepth = 24
 
 // Samples returns paths at the edges of the pattern: if another pattern is narrower, it all but
-// certainly misses one of them. The first is the most typical.
+// certainly misses one of them.
 func (p Pattern) Samples() []string {
 	var named []string
 	for _, glob := range p.Alternatives() {
@@ -104,4 +104,12 @@ func classChoices(class string) (choices []string) {
 		}
 	}
 	return append(choices, "")
+}
+
+// Sample returns a typical path of the pattern.
+func (p Pattern) Sample() string {
+	if p.Glob == "" {
+		return p.Base
+	}
+	return path.Join(p.Base, globSamples(p.Alternatives()[0], 0)[0])
 }

@@ -19,8 +19,11 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.AddCommand(
 		a.checkCommand(),
+		a.explainCommand(),
 		a.canCommand(),
 		a.serveCommand(),
+		a.diffCommand(),
+		a.fileCommand(),
 		a.sbplCommand(),
 	)
 	return root

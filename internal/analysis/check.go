@@ -6,41 +6,77 @@ import (
 	"path"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/lint"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-// Find returns the files that the paths name, and the configs below those that are folders.
-func Find(ctx context.Context, m *format.Machine, paths []string) ([]string, error) {
-	var found []string
-	for _, name := range paths {
-		switch kind := m.Files.Kind(name); {
-		case kind == files.Missing:
-			return nil, fmt.Errorf("%s does not exist", files.Native(name))
-		case kind != files.Folder || isOurs(m, name):
-			found = append(found, name)
-		default:
-			found = findBelow(ctx, m, name, found)
-		}
-	}
-	return found, ctx.Err()
+// Checked is the outcome for one file.
+type Checked struct {
+	Source   *files.File
+	Findings []lint.Finding
+	// Fixed counts the fixes that were saved. NotFixed is why there were some that could not be.
+	Fixed    int
+	NotFixed error
 }
 
-func isOurs(m *format.Machine, name string) bool {
-	known, _ := recognize(m, name)
-	return known != nil
-}
-
-func findBelow(ctx context.Context, m *format.Machine, dir string, found []string) []string {
-	for _, entry := range files.Scan(dir) {
-		name := path.Join(dir, entry.Name)
-		switch {
-		case ctx.Err() != nil:
-			return found
-		case isOurs(m, name):
-			found = append(found, name)
-		case entry.Kind == files.Folder && entry.Name != ".git" && entry.Name != "node_modules":
-			found = findBelow(ctx, m, name, found)
+// Check examines the files that the targets name, and the configs below those that are folders.
+// With fix it first saves each file's FixAll, but never through a link that leaves the target.
+func Check(ctx context.Context, m *format.Machine, targets []string, options Options, fix bool) ([]Checked, error) {
+	var all []Checked
+	seen := map[string]bool{}
+	for _, target := range targets {
+		names, err := Find(ctx, m, []string{target})
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			file, err := openTarget(m, name, options)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", files.Native(name), err)
+			}
+			if seen[name] || name != target && options.Agent != "" && options.Agent != file.Policy.Agent {
+				continue
+			}
+			seen[name] = true
+			checked := Checked{}
+			if fix {
+				file, checked.Fixed, checked.NotFixed = file.saveFixes(ctx, checkedTree(target, name, options.Cwd))
+				m = m.With(file.Request.Files)
+			}
+			checked.Source, checked.Findings = file.Layer.File, file.Findings()
+			all = append(all, checked)
 		}
 	}
-	return found
+	return all, ctx.Err()
+}
+
+// openTarget lets --agent give the format of a file whose name does not.
+func openTarget(m *format.Machine, name string, options Options) (*File, error) {
+	if options.Agent != "" && !isOurs(m, name) {
+		options.Config = name
+	}
+	return Open(m, name, options)
+}
+
+// checkedTree is the folder that a fix must stay in. For a file that is named directly it is
+// the current folder, or the file's own if it lies elsewhere.
+func checkedTree(target, name, cwd string) string {
+	switch {
+	case target != name:
+		return target
+	case files.Within(name, cwd) && cwd != "/":
+		return cwd
+	}
+	return path.Dir(name)
+}
+
+func (f *File) saveFixes(ctx context.Context, root string) (*File, int, error) {
+	fixed, count := f.FixAll(ctx)
+	if count == 0 {
+		return f, 0, nil
+	}
+	if err := (Rewrite{Before: f.Layer.File, After: fixed.Layer.File.Text}).Save(root); err != nil {
+		return f, 0, err
+	}
+	return fixed, count, nil
 }

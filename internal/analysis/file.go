@@ -54,7 +54,7 @@ func Open(m *format.Machine, path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	layer := subject.Config.Layer(path)
+	layer := subject.Layer(path)
 	if layer == nil {
 		return nil, ErrNotSupported
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -60,6 +61,8 @@ type pass struct {
 
 // report adds a finding of the running rule, and returns it for further details.
 func (p *pass) report(severity Severity, remark policy.Remark) *Finding {
+	// Messages quote keys, paths and rules, and a user can paste a credential into any of them.
+	remark.Message = secret.Redact(remark.Message)
 	p.findings = append(p.findings, Finding{Code: p.code, Severity: severity, Remark: remark})
 	return &p.findings[len(p.findings)-1]
 }
@@ -89,3 +92,7 @@ func withoutRepeats(findings []Finding) []Finding {
 	})
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span() == b.Span() && a.Message == b.Message })
 }
+
+// Decisive reports whether the finding should fail a check. One that depends on this machine does
+// so only if strict, so that a shared config passes in CI.
+func (f *Finding) Decisive(strict bool) bool { return f.Severity != Info && (strict || !f.Local) }

@@ -73,7 +73,7 @@ type Config struct {
 	// Layers are the files that exist, lowest first, whether or not they are applied.
 	Layers []*Layer
 	// Assistant is the format's help with these very files. It may implement any of Completer,
-	// Describer, Referencer, Granter and Hardener.
+	// Describer, Referencer, Granter, Hardener and Latent.
 	Assistant any
 }
 
@@ -166,4 +166,11 @@ type Boundary struct {
 type Hardener interface {
 	// Harden returns false if there is nothing to add.
 	Harden(layer *Layer, boundary Boundary) (policy.Remedy, bool)
+}
+
+// Latent is for formats with settings that lie dormant until something else selects them. A fix
+// counts as widening if it widens in any scenario.
+type Latent interface {
+	// Scenarios returns sets of Request.Overrides that each bring some such settings to life.
+	Scenarios() [][]string
 }

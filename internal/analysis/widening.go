@@ -1,0 +1,96 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/schema"
+)
+
+// opened says what the config would permit with other files that it does not now. A config is
+// shared and its parts lie dormant, so both systems count, and so does every scenario.
+func (s *Subject) opened(edited *files.Snapshot) (opens []string) {
+	after, err := s.Reload(func(r *format.Request) { r.Files = edited })
+	if err != nil {
+		return []string{"a change that could not be checked"}
+	}
+	add := func(phrase string) {
+		if phrase = text.Printable(secret.Redact(phrase)); !slices.Contains(opens, phrase) {
+			opens = append(opens, phrase)
+		}
+	}
+	for _, overrides := range slices.Concat([][]string{nil}, s.scenarios(), after.scenarios()) {
+		for _, difference := range s.widerOnEitherOS(edited, overrides) {
+			add(describeOpening(difference))
+		}
+	}
+	if opens == nil {
+		was := s.namedCommands()
+		for command, key := range after.namedCommands() {
+			if _, known := was[command]; !known {
+				add("run the program in " + key)
+			}
+		}
+		slices.Sort(opens)
+	}
+	return opens
+}
+
+func (s *Subject) scenarios() [][]string {
+	if latent, ok := s.Assistant.(format.Latent); ok {
+		return latent.Scenarios()
+	}
+	return nil
+}
+
+func (s *Subject) widerOnEitherOS(edited *files.Snapshot, overrides []string) (wider []policy.Difference) {
+	for _, os := range []policy.OS{policy.Linux, policy.MacOS} {
+		load := func(snapshot *files.Snapshot) (*Subject, error) {
+			return s.Reload(func(r *format.Request) {
+				r.OS, r.Files, r.Access, r.Overrides = os, snapshot, "", slices.Concat(r.Overrides, overrides)
+			})
+		}
+		before, beforeErr := load(s.Request.Files)
+		after, afterErr := load(edited)
+		if beforeErr == nil && afterErr == nil {
+			wider = append(wider, policy.Wider(policy.Diff(before.Policy, after.Policy))...)
+		}
+	}
+	return wider
+}
+
+func describeOpening(difference policy.Difference) string {
+	switch difference.Area {
+	case "approval":
+		return "approval " + difference.After
+	case "connect":
+		return "connect to " + difference.Subject
+	case "outside the sandbox":
+		return difference.Subject + ", outside the sandbox"
+	}
+	return difference.Area + " " + difference.Subject
+}
+
+// namedCommands returns each value that names a program and stands where the agent reads it,
+// mapped to its key.
+func (s *Subject) namedCommands() map[[2]string]string {
+	found := map[[2]string]string{}
+	for _, layer := range s.Layers {
+		if layer.Doc == nil {
+			continue
+		}
+		schema.Visit(layer.Dialect.Catalogue(), layer.Root(), func(value *syntax.Node, entry *schema.Node) {
+			if value.Is(syntax.String) && (entry.Has(schema.TagCommand) || schema.Lookup(layer.Dialect.Catalogue(), value.Parent).Has(schema.TagCommand)) {
+				key := strings.Join(value.Path(), ".")
+				found[[2]string{key, value.Text}] = key
+			}
+		})
+	}
+	return found
+}

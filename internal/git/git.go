@@ -1,0 +1,37 @@
+// Package git runs git so that nothing that a repository names is executed: no hook, file
+// monitor, pager or lazy fetch. Callers keep to plumbing that applies no filter or external diff.
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// Repository is a folder in which to run git.
+type Repository struct {
+	Dir     string
+	Environ []string
+}
+
+// Run returns a command's standard output. Stdin may be nil.
+func (r Repository) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
+	inert := []string{"--no-pager", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}
+	command := exec.CommandContext(ctx, "git", slices.Concat(inert, args)...)
+	command.Dir, command.Stdin = files.Native(r.Dir), stdin
+	command.Env = slices.Concat(r.Environ, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"})
+	var complaint bytes.Buffer
+	command.Stderr = &complaint
+	output, err := command.Output()
+	if err != nil {
+		return output, fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(complaint.String()), err)
+	}
+	return output, nil
+}

@@ -1,0 +1,50 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Blob is a file of a revision. The content of a link is its target.
+type Blob struct {
+	Content string
+	IsLink  bool
+}
+
+// Files returns the wanted files of a revision, by their path from the repository's root.
+func (r Repository) Files(ctx context.Context, revision string, wanted func(name string) bool) (map[string]Blob, error) {
+	tree, err := r.Run(ctx, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the revision %q: %w", revision, err)
+	}
+	listing, err := r.Run(ctx, nil, "ls-tree", "-r", "-z", "--full-tree", strings.TrimSpace(string(tree)))
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	var objects strings.Builder
+	blobs := map[string]Blob{}
+	for entry := range strings.SplitSeq(string(listing), "\x00") {
+		about, name, _ := strings.Cut(entry, "\t")
+		if mode, object, ok := strings.Cut(about, " blob "); ok && wanted(name) {
+			names, blobs[name] = append(names, name), Blob{IsLink: mode == "120000"}
+			objects.WriteString(object + "\n")
+		}
+	}
+	batch, err := r.Run(ctx, strings.NewReader(objects.String()), "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	rest := string(batch)
+	for _, name := range names {
+		header, body, _ := strings.Cut(rest, "\n")
+		size, err := strconv.Atoi(header)
+		if err != nil || size >= len(body) {
+			return nil, fmt.Errorf("git does not have %s of %s; fetch that revision first", name, revision)
+		}
+		blobs[name], rest = Blob{body[:size], blobs[name].IsLink}, body[size+1:]
+	}
+	return blobs, nil
+}

@@ -1,0 +1,60 @@
+package lint
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+const exposure = "Anyone who can read the file has it, and so has every command that the agent runs."
+
+var inlineSecret = Rule{"secret", "A credential is written into the file.", func(p *pass) {
+	if p.layer.Doc == nil {
+		p.reportSecretsIn(text.Span{End: len(p.layer.File.Text)})
+		return
+	}
+	for _, comment := range p.layer.Doc.Comments {
+		p.reportSecretsIn(comment)
+	}
+	walk(p.layer.Root(), func(parent *syntax.Node) {
+		for i, node := range parent.Children {
+			name := node.Key
+			if i > 0 && parent.Is(syntax.Array) && strings.HasPrefix(parent.Children[i-1].Text, "--") {
+				name = parent.Children[i-1].Text
+			}
+			if node.Is(syntax.String) && secret.Holds(name, node.Text) {
+				p.report(Warning, policy.Remark{Origin: p.layer.At(node), Message: p.describeSecret(node)})
+			}
+		}
+	})
+}}
+
+func (p *pass) reportSecretsIn(span text.Span) {
+	for _, found := range secret.Find(span.Of(p.layer.File.Text)) {
+		p.report(Warning, policy.Remark{
+			Origin:  policy.Origin{File: p.layer.File, Span: text.Span{Start: span.Start + found.Start, End: span.Start + found.End}},
+			Message: "This looks like a secret. " + exposure + " Remove it, and replace the credential if the file was ever shared.",
+		})
+	}
+}
+
+func (p *pass) describeSecret(node *syntax.Node) string {
+	keys := node.Path()
+	subject := "`" + syntax.FormatPath(p.layer.Doc.Language, keys) + "` holds what looks like a secret. "
+	under := func(key string) bool { return len(keys) > 1 && keys[len(keys)-2] == key }
+	advice := "Keep the credential in an environment variable instead."
+	switch key := keys[len(keys)-1]; {
+	case strings.HasSuffix(key, "env_key") || strings.HasSuffix(key, "_env_var") || under("env_http_headers"):
+		return subject + "This key takes the name of an environment variable, not its value, so the look-up fails and the credential lies exposed. Write the variable's name."
+	case p.policy.Agent == policy.Codex && under("env"):
+		advice = "Export it in your shell, and list its name in `env_vars`."
+	case p.policy.Agent == policy.Codex && under("http_headers"):
+		advice = "Name an environment variable in `env_http_headers` or `bearer_token_env_var` instead."
+	case under("permissions"):
+		advice = "Remove the rule, or put `*` in place of the credential."
+	}
+	return subject + exposure + " " + advice
+}

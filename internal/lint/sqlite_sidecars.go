@@ -1,0 +1,42 @@
+package lint
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+var sqliteSidecars = Rule{"sqlite-sidecars", "A SQLite database is writable without the files beside it.", func(p *pass) {
+	for use := range p.paths {
+		if use.Role != policy.GrantsWrite || use.Glob || !p.isDatabase(use) {
+			continue
+		}
+		database := p.Resolve(use.Meant)
+		if p.policy.Files.Verdict(p.Files, policy.Write, database+"-wal") == policy.Allow && p.policy.Files.Verdict(p.Files, policy.Write, database+"-shm") == policy.Allow {
+			continue
+		}
+		folder := path.Dir(use.Spelled)
+		p.report(Warning, policy.Remark{
+			Origin: use.Origin, Local: !hasDatabaseName(use.Meant), Remedies: choices(p.respell(use, folder)),
+			Message: fmt.Sprintf("SQLite also creates and writes `-wal`, `-shm` and `-journal` files beside a database. "+
+				"This entry names the database file alone, so opening or changing it fails. Grant its folder, `%s`.", folder),
+		})
+	}
+}}
+
+func hasDatabaseName(name string) bool {
+	switch path.Ext(name) {
+	case ".db", ".sqlite", ".sqlite3", ".db3":
+		return true
+	}
+	return false
+}
+
+func (p *pass) isDatabase(use *policy.PathUse) bool {
+	if hasDatabaseName(use.Meant) {
+		return p.Files.Kind(use.Meant) != files.Folder
+	}
+	return !files.Within(use.Meant, p.policy.Workspace) && p.Files.Kind(use.Meant) == files.Regular && p.Files.Exists(use.Meant+"-wal")
+}
