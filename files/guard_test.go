@@ -149,6 +149,19 @@ func TestGuardWritesThroughAllowedLinksAndKeepsModes(t *testing.T) {
 	}
 }
 
+func TestAReadOnlyFileIsNotReplaced(t *testing.T) {
+	if os.Getuid() == 0 {
+		t.Skip("root may write any file")
+	}
+	y := newYard(t)
+	y.must(os.WriteFile(y.Workspace+"/AGENTS.md", []byte("kept"), 0o444))
+	if err := y.Write(files.WorkspaceScope, files.AgentsKind, "x", ""); !errors.Is(err, fs.ErrPermission) {
+		t.Errorf("got %v", err)
+	}
+	y.holds(y.Workspace+"/AGENTS.md", "kept")
+	y.hasEntries(y.Workspace, 1)
+}
+
 func TestGuardHoldsWhileALinkIsSwapped(t *testing.T) {
 	y := newYard(t)
 	y.must(errors.Join(os.WriteFile(y.outside+"/file", []byte("outside"), 0o644), os.Mkdir(y.Workspace+"/real", 0o755)))

@@ -27,10 +27,10 @@ type finder struct {
 	spans []text.Span
 }
 
-// byteClasses says for each byte whether it continues a word, and whether it is a sign.
+// byteClasses says for each byte whether it continues a word, is a sign, or joins the parts of a word.
 type byteClasses struct {
-	word [256]int8 // all bits set, or none
-	sign [256]bool
+	word         [256]int8 // all bits set, or none
+	sign, joiner [256]bool
 }
 
 var classes = sync.OnceValue(func() *byteClasses {
@@ -39,6 +39,7 @@ var classes = sync.OnceValue(func() *byteClasses {
 		if isWordByte(byte(c)) {
 			table.word[c] = -1
 		}
+		table.joiner[c] = isJoiner(byte(c))
 		table.sign[c] = c == '=' || c == ':' || c == '-'
 	}
 	return &table

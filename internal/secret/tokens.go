@@ -46,9 +46,9 @@ func (f *finder) word(start int) {
 	if first := f.afterEscape(start, end); first > start && f.token(first, end) {
 		return
 	}
-	for i := start; i < end; i++ {
-		if (i == start || isJoiner(f.s[i-1])) && shapes[f.s[i]] != nil && f.token(i, end) {
-			return
+	for i, table := start, classes(); i < end && !f.token(i, end); i++ {
+		for i < end && !table.joiner[f.s[i]] {
+			i++
 		}
 	}
 }

@@ -212,7 +212,7 @@ func (s *cursorScanner) closeList(closing byte) {
 			break
 		}
 	}
-	s.expect = ExpectNothing
+	s.expect, s.value = ExpectNothing, place{}
 }
 
 func (s *cursorScanner) item() {
