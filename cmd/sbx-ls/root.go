@@ -24,6 +24,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(),
 		a.diffCommand(),
 		a.fileCommand(),
+		a.runCommand(),
 		a.sbplCommand(),
 	)
 	return root

@@ -1,0 +1,172 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/run"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// ExitRefused is the exit code for a command that we did not run.
+const ExitRefused = 125
+
+// RunRequest is a command, and the ways to reach whoever asked for it. Only Argv is required.
+type RunRequest struct {
+	Argv []string
+	run.Streams
+	// Trace watches what the sandbox denies, at some cost in speed.
+	Trace bool
+	// Yes answers every question, for this run only. It lifts no refusal.
+	Yes bool
+	// Ask puts a question to the user. It is nil if there is nobody to ask.
+	Ask func(ctx context.Context, question Question) (bool, error)
+	// Notice is given each sentence that the user should read before the command starts.
+	Notice func(sentence string)
+	// Progress is told of work that may take a while.
+	Progress func(message string)
+}
+
+// Question is something that the user must agree to before a run. Its text is plain and may hold
+// anything that a config does.
+type Question struct {
+	// Text ends in a question mark, and Details are the lines to show with it.
+	Text    string
+	Details []string
+	// remember, if set, records a yes.
+	remember func() error
+}
+
+// RunResult is how a command ended and what the sandbox denied it.
+type RunResult struct {
+	ExitCode int `json:"exitCode"`
+	DenialReport
+}
+
+// Run runs a command in this machine's sandbox: it refuses, or asks what needs asking, launches,
+// and reports. Any error means that the command did not run, and says why. Cancelling ctx kills
+// the command with all that it started.
+func (s *Subject) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
+	run.Sweep(s.Request.StateDir())
+	if err := s.cannotRun(request.Argv); err != nil {
+		return nil, err
+	}
+	pending := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}
+	for _, check := range []func(*pendingRun) error{checkCommandRules, checkConsent, checkNotes} {
+		if err := check(pending); err != nil {
+			return nil, err
+		}
+	}
+	if err := pending.ask(ctx); err != nil {
+		return nil, err
+	}
+	outcome, err := pending.launch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &RunResult{outcome.ExitCode, s.reportDenials(outcome)}, nil
+}
+
+// Enforced returns the policy that Run enforces: the agent's, plus our own rules.
+func (s *Subject) Enforced() *policy.Policy { return run.Guard(s.Request.Machine, s.Policy) }
+
+// pendingRun is a run on its way to the sandbox. Each check refuses it with an error, or adds to it.
+type pendingRun struct {
+	*Subject
+	RunRequest
+	enforced  *policy.Policy
+	questions []Question
+	notices   []string
+}
+
+// cannotRun gives the reason why no command can run under the subject.
+func (s *Subject) cannotRun(argv []string) error {
+	p := s.Policy
+	switch fault := p.Blocker(); {
+	case len(argv) == 0 || argv[0] == "":
+		return errors.New("there is no command to run")
+	case p.OS != format.HostOS():
+		return fmt.Errorf("a policy for %s cannot be enforced on %s: leave out --os", p.OS, format.HostOS())
+	case fault != nil:
+		return fmt.Errorf("%s runs no command under this config, so neither does sbx-ls. %s: %s\n`sbx-ls check` lists what to fix",
+			p.Agent.Title(), p.Where(fault.Origin), fault.Message)
+	case p.Workspace == policy.NoWorkspace:
+		return errors.New("there is no workspace to run in, as home and the agents' own folders are never taken for one. Name a folder, with -C on the command line")
+	case s.Request.Files.Kind(p.Workspace) != files.Folder:
+		return fmt.Errorf("the workspace %s is not a folder", p.Display(p.Workspace))
+	}
+	return nil
+}
+
+func checkCommandRules(r *pendingRun) error {
+	p := r.Policy
+	decision := p.DecideCommand(r.Argv)
+	cause := fmt.Sprintf("%s (%s)", decision.Reason, p.Where(decision.Origin))
+	switch {
+	case len(p.Faults) > 0:
+		r.notices = append(r.notices, "No command rule applies. "+cause)
+	case decision.ByRule && decision.Verdict == policy.Deny:
+		return errors.New("the config forbids this command: " + cause)
+	case decision.ByRule && decision.Verdict != policy.Allow:
+		r.questions = append(r.questions, Question{Text: "The config asks before this command. Run it?", Details: []string{cause}})
+	}
+	if decision.Unsandboxed && !p.Unconfined() {
+		r.notices = append(r.notices, fmt.Sprintf("%s would run this outside its sandbox: %s. Here it stays confined.", p.Agent.Title(), cause))
+	}
+	return nil
+}
+
+func checkNotes(r *pendingRun) error {
+	if layer := r.assumedLayer(); layer != nil {
+		r.notices = append(r.notices, fmt.Sprintf("Running as if %s were in force, though %s.", r.Policy.Display(layer.Path), layer.Off))
+	}
+	for _, note := range r.Policy.Notes {
+		if note.AtRun {
+			r.notices = append(r.notices, note.Text)
+		}
+	}
+	if network := &r.Policy.Network; r.Policy.OS == policy.Linux && len(network.UnixSockets) > 0 && !network.AllUnixSockets && network.Mode != policy.NetworkOpen {
+		r.notices = append(r.notices, "On Linux sbx-ls cannot allow single Unix sockets, so all of them are blocked.")
+	}
+	return nil
+}
+
+// ask settles every question. Only a person's own yes is remembered.
+func (r *pendingRun) ask(ctx context.Context) error {
+	for _, question := range r.questions {
+		if r.Yes {
+			break
+		}
+		if r.Ask == nil {
+			lines := slices.Concat([]string{question.Text}, question.Details)
+			return errors.New(strings.Join(lines, "\n  ") + "\nThere is nobody to ask, so the command was not run. Pass --yes to agree")
+		}
+		switch agreed, err := r.Ask(ctx, question); {
+		case err != nil:
+			return err
+		case !agreed:
+			return errors.New("the answer was no, so the command was not run")
+		case question.remember != nil:
+			if err := question.remember(); err != nil {
+				r.notices = append(r.notices, "Your answer could not be saved, so you will be asked again: "+err.Error()+".")
+			}
+		}
+	}
+	return nil
+}
+
+func (r *pendingRun) launch(ctx context.Context) (run.Outcome, error) {
+	for _, notice := range r.notices {
+		if r.Notice != nil {
+			r.Notice(notice)
+		}
+	}
+	return run.Launch(ctx, run.Job{
+		Policy: r.enforced, Machine: r.Request.Machine, Argv: r.Argv, Streams: r.Streams, Trace: r.Trace, Progress: r.Progress,
+	})
+}

@@ -1,0 +1,137 @@
+// Package bwrap enforces a Policy on Linux with the system's bubblewrap and a seccomp filter.
+// NewPlan is pure and works on every OS; Start carries a plan out.
+package bwrap
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// Action is one kind of step in building a command's view of the disk.
+type Action uint8
+
+// The actions. ReadOnly, Writable and Device show the host's path at the same place.
+const (
+	ReadOnly Action = iota
+	Writable
+	Device
+	HideFile
+	HideFolder
+	// Passage hides a folder but lets later steps put things in it, until Seal.
+	Passage
+	Seal
+	// Pin mounts over a folder that the next Writable buries. The kernel then refuses to rename
+	// or remove the folder, yet files move in and out of it as within one file system.
+	Pin
+	Symlink
+	// Folder creates an empty folder in a Passage.
+	Folder
+	// Dev and Proc are private to the sandbox.
+	Dev
+	Proc
+)
+
+func (a Action) String() string {
+	return [...]string{"read-only", "writable", "device", "hide-file", "hide-folder", "passage", "seal", "pin", "symlink", "folder", "dev", "proc"}[a]
+}
+
+// Step is an action on a path.
+type Step struct {
+	Action Action
+	Path   string
+	// Target is where a Symlink leads.
+	Target string
+}
+
+// Plan is the file system that a command sees.
+type Plan struct {
+	// Steps apply in order to an empty root.
+	Steps []Step
+	// Placeholders are the folders that must exist on the host for the whole run, parents first.
+	// Removing one would take away the mount on it.
+	Placeholders []string
+	// Dir is where the command starts.
+	Dir string
+}
+
+// NewPlan returns the mounts that enforce p.Files on the disk as it is now. Mounts cannot make a
+// path writable but unreadable, nor grant one that does not exist: there the plan is stricter.
+func NewPlan(ctx context.Context, p *policy.Policy, disk policy.Disk) (*Plan, error) {
+	disk = newScannedDisk(disk)
+	points, err := turningPoints(ctx, p, disk)
+	if err != nil {
+		return nil, err
+	}
+	t := newTree(p, disk)
+	for _, point := range points {
+		t.add(point)
+	}
+	plan := &Plan{Placeholders: slices.SortedFunc(maps.Keys(t.placeholders), inTreeOrder), Dir: p.Workspace}
+	plan.mount(t, t.root(), hidden)
+	return plan, nil
+}
+
+func (plan *Plan) step(action Action, name string) {
+	plan.Steps = append(plan.Steps, Step{Action: action, Path: name})
+}
+
+// mount adds the steps for a node that lies in a region of the given access, and for all below it.
+func (plan *Plan) mount(t *tree, n *node, around access) {
+	if n.action == Passage {
+		t.addLinks(n)
+	}
+	if len(n.pins) > 0 && around == hidden {
+		plan.step(ReadOnly, n.path)
+	}
+	for _, pin := range slices.Backward(slices.SortedFunc(maps.Keys(n.pins), inTreeOrder)) {
+		plan.step(Pin, pin)
+	}
+	if n.action != Passage || n.path != "/" {
+		plan.Steps = append(plan.Steps, Step{n.action, n.path, n.target})
+	}
+	for _, child := range n.children {
+		plan.mount(t, child, n.access)
+	}
+	if n.action == Passage {
+		plan.step(Seal, n.path)
+	}
+}
+
+// String lists the plan, a line for each placeholder and step.
+func (plan *Plan) String() string {
+	var out strings.Builder
+	for _, name := range plan.Placeholders {
+		out.WriteString("placeholder " + name + "\n")
+	}
+	for _, step := range plan.Steps {
+		out.WriteString(strings.TrimSuffix(step.Action.String()+" "+step.Path+" "+step.Target, " ") + "\n")
+	}
+	return out.String()
+}
+
+// inTreeOrder sorts each folder directly before everything below it.
+func inTreeOrder(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i] == b[i]:
+		case a[i] == '/':
+			return -1
+		case b[i] == '/':
+			return 1
+		default:
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return len(a) - len(b)
+}
+
+// topLevel returns the first component of a path, as a path.
+func topLevel(name string) string {
+	top, _, _ := strings.Cut(name[1:], "/")
+	return path.Join("/", top)
+}

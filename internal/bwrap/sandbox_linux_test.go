@@ -1,0 +1,62 @@
+package bwrap
+
+import (
+	"context"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// command returns a shell script to run under a policy, with a plan made now.
+func command(t testing.TB, tree *testkit.Tree, p *policy.Policy, script string) Command {
+	t.Helper()
+	plan, err := NewPlan(context.Background(), p, files.NewSnapshot())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Command{
+		Program: testkit.Need(t, "bwrap"), Policy: p, Plan: plan, StateDir: tree.Path("state"),
+		Argv: []string{"/bin/sh", "-c", script}, Env: tree.Environ(),
+	}
+}
+
+// execute runs a command to its end and returns all that it printed.
+func execute(t testing.TB, c Command) (output string, code int) {
+	t.Helper()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var printed strings.Builder
+	c.Stdout, c.Stderr = &printed, &printed
+	process, err := Start(c)
+	if err == nil {
+		code, err = process.Wait()
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s\n%s", err, printed.String(), c.Plan)
+	}
+	return printed.String(), code
+}
+
+// padded makes a plan long enough for the helper to mount it, without changing its effect.
+func padded(c Command) Command {
+	plan := *c.Plan
+	plan.Steps = nil
+	for _, step := range c.Plan.Steps {
+		plan.Steps = append(plan.Steps, step)
+		for i := 0; step.Action == Proc && i <= maxBubblewrapSteps; i++ {
+			plan.Steps = append(plan.Steps, Step{Action: Folder, Path: "/proc"})
+		}
+	}
+	c.Plan = &plan
+	return c
+}
+
+// withBothMounters runs a test once for bubblewrap's mounts and once for the helper's.
+func withBothMounters(t *testing.T, test func(t *testing.T, adapt func(Command) Command)) {
+	t.Run("bubblewrap", func(t *testing.T) { test(t, func(c Command) Command { return c }) })
+	t.Run("helper", func(t *testing.T) { test(t, padded) })
+}

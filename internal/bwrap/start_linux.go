@@ -1,0 +1,124 @@
+package bwrap
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// maxBubblewrapSteps is about where bubblewrap, which reads the whole mount table again for each
+// mount, becomes slower than starting our helper to mount them.
+const maxBubblewrapSteps = 48
+
+// maxBubblewrapArguments stays below bubblewrap's own limit of 9000.
+const maxBubblewrapArguments = 4000
+
+// ProxyPort is the loopback port of Process.Proxy inside the sandbox.
+const ProxyPort = 3128
+
+// Command is what to run and how to confine it.
+type Command struct {
+	// Program is the path of bubblewrap.
+	Program string
+	// Tracer, if set, is the command line of a program that starts bubblewrap and watches it.
+	Tracer []string
+	Policy *policy.Policy
+	Plan   *Plan
+	// StateDir is where placeholders are recorded.
+	StateDir string
+
+	Argv []string
+	// Env is the command's whole environment. Bubblewrap and the tracer start with none.
+	Env []string
+	// A stream that is an *os.File is passed straight through.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Start starts a command in its sandbox. The sandbox dies with the calling thread, so the caller
+// locks its goroutine to that thread until Wait has returned.
+func Start(c Command) (*Process, error) {
+	lease, plan, err := acquire(c.Plan, c.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	c.Plan = plan
+	process, err := start(c, len(plan.Steps) > maxBubblewrapSteps)
+	if errors.Is(err, errCannotMount) {
+		// AppArmor takes all capabilities from bubblewrap's children. The command has not started.
+		process, err = start(c, false)
+	}
+	if err != nil {
+		lease.release()
+		return nil, err
+	}
+	process.lease = lease
+	return process, nil
+}
+
+func start(c Command, helperMounts bool) (*Process, error) {
+	process, err := spawn(c, helperMounts)
+	if err != nil {
+		return nil, err
+	}
+	if err = process.awaitStart(); err != nil {
+		process.Kill()
+		process.reap()
+		return nil, err
+	}
+	return process, nil
+}
+
+func spawn(c Command, helperMounts bool) (*Process, error) {
+	filter, err := seccompFilter(c.Policy, c.Tracer != nil)
+	if err != nil {
+		return nil, err
+	}
+	status, statusEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	process := &Process{command: c, statusPipe: status, status: bufio.NewScanner(status), initFD: -1}
+	var inv invocation
+	defer inv.close()
+	inv.add("--json-status-fd", inv.pass(statusEnd, nil), "--seccomp", inv.passData(filter))
+	inv.add("--unshare-user", "--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL")
+	if c.Policy.Network.Mode != policy.NetworkOpen {
+		inv.add("--unshare-net")
+	}
+	inv.add("--chdir", c.Plan.Dir)
+	argv := c.Argv
+	job := helperJob{Listen: c.Policy.Network.Mode == policy.NetworkFiltered, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
+	if helperMounts || job.Listen || len(c.Argv)+3*len(c.Env) > maxBubblewrapArguments {
+		argv, process.helper = inv.addHelper(job, c.Plan.Steps, helperMounts)
+	} else {
+		inv.addSteps(c.Plan.Steps)
+		inv.addEnvironment(c.Env)
+	}
+	line := slices.Concat(c.Tracer, []string{c.Program}, inv.passOptions(), []string{"--"}, argv)
+	process.cmd = &exec.Cmd{
+		Path: line[0], Args: line, Env: []string{}, Dir: "/", ExtraFiles: inv.files,
+		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, WaitDelay: outputGrace,
+		// Out of the terminal's reach, since bubblewrap would die of a Ctrl+C meant for the command.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},
+	}
+	// A descriptor that we inherited could lead out of the sandbox.
+	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	if err = inv.err; err == nil {
+		err = process.cmd.Start()
+	}
+	if err != nil {
+		process.closeChannels()
+		return nil, err
+	}
+	return process, nil
+}

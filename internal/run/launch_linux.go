@@ -1,0 +1,102 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/bwrap"
+	"github.com/sbx-ls/sbx-ls/internal/run/trace"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// Backend names this machine's sandbox.
+const Backend = "bubblewrap"
+
+const installBubblewrap = `Install it with one of:
+  sudo apt install bubblewrap
+  sudo dnf install bubblewrap
+  sudo pacman -S bubblewrap`
+
+// Sweep removes what killed runs have left in the workspaces.
+func Sweep(stateDir string) { bwrap.Sweep(stateDir) }
+
+func (l *launch) run(ctx context.Context) (int, error) {
+	// The disk may have changed since the policy was loaded, and unsaved buffers are not on it.
+	disk := files.NewSnapshot()
+	program, err := FindProgram(l.Machine.With(disk), l.Policy, "bwrap")
+	if err != nil {
+		return 0, fmt.Errorf("%w, and without it nothing can be confined. %s", err, installBubblewrap)
+	}
+	if slices.ContainsFunc(l.Policy.Files, func(rule policy.FileRule) bool { return rule.Pattern.Glob != "" }) {
+		l.Progress("Finding the files that the policy's globs cover")
+	}
+	plan, err := bwrap.NewPlan(ctx, l.Policy, disk)
+	if err != nil {
+		return 0, err
+	}
+	var tracer []string
+	if l.Trace {
+		var finish func()
+		if tracer, finish, err = l.startTracer(plan); err != nil {
+			return 0, err
+		}
+		defer finish()
+	}
+	server := l.newProxy()
+	signals, stop := l.catchSignals()
+	defer stop()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	process, err := bwrap.Start(bwrap.Command{
+		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, StateDir: l.Machine.StateDir(),
+		Argv: l.Argv, Env: l.environment(server, bwrap.ProxyPort), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,
+	})
+	if err != nil {
+		return 0, err
+	}
+	if process.Proxy != nil {
+		listener, err := net.FileListener(process.Proxy)
+		process.Proxy.Close()
+		if err != nil {
+			process.Kill()
+			_, _ = process.Wait()
+			return 0, fmt.Errorf("cannot start the proxy: %w", err)
+		}
+		defer server.Serve(listener)()
+	}
+	return supervise(ctx, process, signals)
+}
+
+// startTracer returns the command line of strace, if there is one to use. Finish waits for the
+// last of its report.
+func (l *launch) startTracer(plan *bwrap.Plan) (tracer []string, finish func(), err error) {
+	program, err := l.findStrace()
+	if err != nil {
+		l.traceOutput(err.Error())
+		return nil, func() {}, nil
+	}
+	report, reportEnd, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	hides := slices.ContainsFunc(plan.Steps, func(step bwrap.Step) bool { return step.Action == bwrap.Seal || step.Action == bwrap.HideFolder })
+	read := make(chan struct{})
+	go func() {
+		defer close(read)
+		defer report.Close()
+		trace.ReadStrace(report, plan.Dir, l.seen.attempt)
+	}()
+	network := &l.Policy.Network
+	// Strace opens the pipe through /proc, so that the command does not inherit it.
+	arguments := trace.StraceArguments(trace.StraceOptions{
+		Output:      fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), reportEnd.Fd()),
+		Lookups:     hides,
+		FailConnect: network.Mode == policy.NetworkOff && !network.LocalBinding && !network.AllUnixSockets,
+	})
+	return append([]string{program}, arguments...), func() { reportEnd.Close(); <-read }, nil
+}

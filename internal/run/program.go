@@ -1,0 +1,46 @@
+package run
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// FindProgram looks on our own PATH for a program that we will run outside the sandbox. It passes
+// over any that a repository or a confined command could have put there.
+func FindProgram(m *format.Machine, p *policy.Policy, name string) (string, error) {
+	passedOver := ""
+	for _, dir := range filepath.SplitList(m.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		dir = m.Resolve(files.FromNative(dir))
+		program := m.Resolve(path.Join(dir, name))
+		if info, err := os.Stat(files.Native(program)); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			continue
+		}
+		if isSystemFolder(dir) || !isWithinReach(m, p, path.Join(dir, name)) && !isWithinReach(m, p, program) {
+			return files.Native(program), nil
+		}
+		passedOver = program
+	}
+	if passedOver != "" {
+		return "", fmt.Errorf("the only %s on PATH is %s, where a repository or a sandboxed command could have put it", name, p.Display(passedOver))
+	}
+	return "", fmt.Errorf("%s is not installed, or not on PATH", name)
+}
+
+func isWithinReach(m *format.Machine, p *policy.Policy, name string) bool {
+	return files.Within(name, p.Workspace) || p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow
+}
+
+// isSystemFolder holds for the places that only an administrator writes, even under full access.
+func isSystemFolder(dir string) bool {
+	return slices.Contains([]string{"/usr/bin", "/bin", "/usr/sbin", "/usr/local/bin"}, dir) || files.Within(dir, "/nix/store")
+}
