@@ -88,7 +88,7 @@ func (f *finder) run() []text.Span {
 	if f.more && 0 < length && length < minWord {
 		f.word(len(f.s) - length)
 	}
-	return joined(f.spans)
+	return text.Union(f.spans)
 }
 
 func (f *finder) at(i int) byte {

@@ -82,7 +82,7 @@ func (r *redactor) pass(s string, more bool) error {
 		// Only a secret stays undecided for this long, and its middle would be masked anyway.
 		r.held = r.held[:maxKnown] + r.held[len(r.held)-maxKnown:]
 	}
-	if r.masked = appendMasked(r.masked[:0], s, ready, joined(f.spans)); len(r.masked) == 0 {
+	if r.masked = appendMasked(r.masked[:0], s, ready, text.Union(f.spans)); len(r.masked) == 0 {
 		return nil
 	}
 	_, err := r.out.Write(r.masked)

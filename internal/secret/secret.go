@@ -2,7 +2,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
@@ -46,20 +45,6 @@ func appendMasked(out []byte, s string, part text.Span, spans []text.Span) []byt
 		}
 	}
 	return append(out, part.Of(s)...)
-}
-
-// joined orders spans and merges those that touch.
-func joined(spans []text.Span) []text.Span {
-	slices.SortFunc(spans, func(a, b text.Span) int { return a.Start - b.Start })
-	merged := spans[:0]
-	for _, span := range spans {
-		if n := len(merged); n > 0 && span.Start <= merged[n-1].End {
-			merged[n-1].End = max(merged[n-1].End, span.End)
-		} else {
-			merged = append(merged, span)
-		}
-	}
-	return merged
 }
 
 func hasPrefixFold(s, prefix string) bool {

@@ -129,16 +129,8 @@ func (d *Document) eraseSection(s section) text.Edit {
 }
 
 func joinDeletions(edits []text.Edit) []text.Edit {
-	sortEdits(edits)
-	joined := edits[:0]
-	for _, edit := range edits {
-		if n := len(joined); n > 0 && edit.Start <= joined[n-1].End {
-			joined[n-1].End = max(joined[n-1].End, edit.End)
-		} else {
-			joined = append(joined, edit)
-		}
-	}
-	return joined
+	spans := text.Union(mapSlice(edits, func(edit text.Edit) text.Span { return edit.Span }))
+	return mapSlice(spans, func(span text.Span) text.Edit { return text.Edit{Span: span} })
 }
 
 // keepEnding corrects joined deletions at the two ends of the text, so that it neither starts
