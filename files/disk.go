@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -65,7 +66,7 @@ type observation struct {
 
 func observe(name string) observation {
 	info, err := os.Lstat(Native(name))
-	if err != nil {
+	if err != nil || IsPlaceholder(name, info) {
 		return observation{}
 	}
 	seen := observation{kind: kindOf(info.Mode()), info: info}
@@ -149,6 +150,9 @@ func (d *disk) version(name string) *version {
 	if known.read == nil {
 		known.read = &version{}
 		known.read.content, known.read.err = readRegular(name)
+		if known.kind == Missing && errors.Is(known.read.err, errFolder) {
+			known.read.err = fs.ErrNotExist // a placeholder
+		}
 	}
 	return known.read
 }

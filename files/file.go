@@ -23,6 +23,8 @@ var (
 	ErrNotUTF8  = errors.New("it is not UTF-8 text; save it as UTF-8")
 )
 
+var errFolder = errors.New("it is a folder, not a file")
+
 // File is one version of a file's text. Snapshots share it for as long as the text is
 // unchanged, and with it everything derived from the text.
 type File struct {
@@ -103,6 +105,9 @@ func readRegular(name string) (string, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return "", err
+	}
+	if info.IsDir() {
+		return "", errFolder
 	}
 	if kind := kindOf(info.Mode()); kind != Regular {
 		return "", fmt.Errorf("it is %s, not a file", kind)

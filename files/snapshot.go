@@ -19,6 +19,7 @@ type Snapshot struct {
 type buffer struct {
 	name    string
 	deleted bool
+	folder  bool
 	version
 }
 
@@ -33,6 +34,11 @@ func (s *Snapshot) With(name, content string) *Snapshot {
 // WithMissing returns a snapshot in which the file at name does not exist.
 func (s *Snapshot) WithMissing(name string) *Snapshot {
 	return s.withBuffer(name, &buffer{deleted: true})
+}
+
+// WithFolder returns a snapshot in which the missing path name is an empty folder.
+func (s *Snapshot) WithFolder(name string) *Snapshot {
+	return s.withBuffer(name, &buffer{folder: true, version: version{err: errFolder}})
 }
 
 // Without returns a snapshot in which name is read from disk again.
@@ -69,6 +75,8 @@ func (s *Snapshot) resolve(name string) resolution {
 		found.kind = Regular
 		if laid.deleted {
 			found.kind = Missing
+		} else if laid.folder {
+			found.kind = Folder
 		}
 	}
 	return found

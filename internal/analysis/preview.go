@@ -8,7 +8,9 @@ import (
 
 // Preview returns the effective permissions in full. It looks through the workspace for secrets.
 func (s *Subject) Preview(ctx context.Context) *preview.Preview {
-	return preview.Full(s.Request.Machine, s.Config, s.ReadableSecrets(ctx))
+	config := *s.Config
+	config.Policy = s.Enforced()
+	return preview.Full(s.Request.Machine, &config, s.ReadableSecrets(ctx))
 }
 
 // Summary is the policy in one line, for a code lens.
