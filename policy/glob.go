@@ -123,7 +123,7 @@ func (w *globWalk) visit(ctx context.Context, prefix string, depth int) error {
 	}
 	for _, entry := range w.disk.Scan(path.Join(w.Base, prefix)) {
 		relative := prefix + entry.Name
-		named := w.Needs.metBy(entry.Kind) && w.names(relative)
+		named := w.Needs.metBy(entry.Kind) && w.names(relative) && w.Needs.filled(w.disk, path.Join(w.Base, relative))
 		if named {
 			if len(w.found) == MaxGlobMatches {
 				return ErrTooManyMatches

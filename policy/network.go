@@ -29,6 +29,8 @@ type Network struct {
 	// LocalByWildcard lets any allowing rule reach a loopback, link-local or private address.
 	// Otherwise only a rule for that exact address, or for localhost, does.
 	LocalByWildcard bool
+	// DeniedAddresses are what no allowed name may resolve to.
+	DeniedAddresses []netip.Prefix
 	// ReadOnlyHTTP limits requests to GET, HEAD and OPTIONS.
 	ReadOnlyHTTP bool
 

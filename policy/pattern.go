@@ -24,6 +24,8 @@ const (
 	NeedsNothing Needs = iota
 	NeedsPath
 	NeedsFile
+	// NeedsContent is a folder that is not empty.
+	NeedsContent
 )
 
 // Pattern is a set of resolved paths: those that it names, and everything below them.
@@ -91,7 +93,11 @@ func (p Pattern) names(relative string) bool {
 }
 
 func (p Pattern) present(disk Disk, name string) bool {
-	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name))
+	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name)) && p.Needs.filled(disk, name)
+}
+
+func (n Needs) filled(disk Disk, name string) bool {
+	return n != NeedsContent || len(disk.Scan(name)) > 0
 }
 
 func (n Needs) metBy(kind files.Kind) bool {

@@ -1,0 +1,133 @@
+package sandbox
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// maxAlternatives bounds a translation, which doubles with each ** inside a name.
+const maxAlternatives = 64
+
+// translateGlob returns the globs in the model's syntax, none with braces, that together match
+// what one of the runtime's does. There ** crosses folders even inside a name, a class cannot be
+// negated, and braces and backslashes are text.
+func translateGlob(glob string) ([]string, error) {
+	if !strings.ContainsAny(glob, `[]{}\,`) && !strings.Contains(strings.TrimPrefix(glob, "**/"), "**") {
+		return []string{glob}, nil
+	}
+	alternatives := []string{""}
+	for glob != "" {
+		var forms []string
+		forms, glob = nextToken(glob, alternatives[0] == "" || strings.HasSuffix(alternatives[0], "/"))
+		if len(alternatives)*len(forms) > maxAlternatives {
+			return nil, errors.New("it has too many ** inside names")
+		}
+		longer := make([]string, 0, len(alternatives)*len(forms))
+		for _, form := range forms {
+			for _, start := range alternatives {
+				longer = append(longer, concatenate(start, form))
+			}
+		}
+		alternatives = longer
+	}
+	return alternatives, nil
+}
+
+// nextToken returns the ways to write the glob's first token, and what follows that token.
+func nextToken(glob string, startsName bool) (forms []string, rest string) {
+	rest = strings.TrimLeft(glob, "*")
+	stars := len(glob) - len(rest)
+	switch {
+	case stars == 1:
+		return []string{"*"}, rest
+	case stars == 2 && strings.HasPrefix(rest, "/") && startsName:
+		return []string{"**/"}, rest[1:]
+	case stars == 2 && strings.HasPrefix(rest, "/"):
+		return []string{"", "*/**/"}, rest[1:]
+	case stars == 3 && strings.HasPrefix(rest, "/"):
+		return []string{"*", "*/**/"}, rest[1:]
+	case stars > 3 && strings.HasPrefix(rest, "/"):
+		return []string{"*", "*/**/*"}, rest[1:]
+	case stars > 1 && startsName:
+		return []string{"**/*"}, rest
+	case stars > 1:
+		return []string{"*", "*/**/*"}, rest
+	case glob[0] == '?':
+		return []string{"?"}, glob[1:]
+	case glob[0] == '[':
+		return nextClass(glob)
+	}
+	end := strings.IndexAny(glob, "*?[")
+	if end < 0 {
+		end = len(glob)
+	}
+	return []string{quote(glob[:end])}, glob[end:]
+}
+
+// nextClass reads a bracket. One that is unclosed, empty or holds a reversed range is text.
+func nextClass(glob string) (forms []string, rest string) {
+	members, rest, closed := strings.Cut(glob[1:], "]")
+	class := []byte{'['}
+	runes := []rune(members)
+	for i := 0; closed && i < len(runes); i++ {
+		class = appendMember(class, runes[i])
+		if i+2 < len(runes) && runes[i+1] == '-' {
+			closed = runes[i] <= runes[i+2]
+			class = appendMember(append(class, '-'), runes[i+2])
+			i += 2
+		}
+	}
+	if !closed || members == "" {
+		return []string{`\[`}, glob[1:]
+	}
+	return []string{string(class) + "]"}, rest
+}
+
+func appendMember(class []byte, member rune) []byte {
+	if strings.ContainsRune(`!^-\[{},*`, member) {
+		class = append(class, '\\')
+	}
+	return append(class, string(member)...)
+}
+
+// quote also escapes commas, so that the text may stand between braces.
+func quote(text string) string { return strings.ReplaceAll(policy.QuoteGlob(text), ",", `\,`) }
+
+// concatenate keeps two stars that meet from reading as **.
+func concatenate(start, form string) string {
+	if strings.HasSuffix(start, "*") && strings.HasPrefix(form, "*") {
+		return start + form[1:]
+	}
+	return start + form
+}
+
+func joinAlternatives(alternatives []string) string {
+	if len(alternatives) > 1 {
+		return "{" + strings.Join(alternatives, ",") + "}"
+	}
+	return strings.Join(alternatives, "")
+}
+
+// remainders returns the globs that go on matching below a folder, for a glob without braces.
+func remainders(glob, folder string) []string {
+	left := []string{glob}
+	for name := range strings.SplitSeq(folder, "/") {
+		var next []string
+		for _, glob := range left {
+			for strings.HasPrefix(glob, "**/") {
+				next, glob = append(next, glob), glob[len("**/"):]
+			}
+			if first, rest, deeper := strings.Cut(glob, "/"); deeper && doublestar.MatchUnvalidated(first, name) {
+				next = append(next, rest)
+			}
+		}
+		slices.Sort(next)
+		left = slices.Compact(next)
+	}
+	return left
+}

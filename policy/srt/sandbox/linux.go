@@ -1,0 +1,261 @@
+package sandbox
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// mountKind orders the mounts of one path: a deny first, so that a grant of the same folder wins.
+type mountKind uint8
+
+const (
+	hide mountKind = iota
+	bindWritable
+	bindReadable
+)
+
+type mount struct {
+	reading
+	kind mountKind
+}
+
+// lowerMounts mirrors the mounts of Linux. A read deny lays an empty folder or file over a path,
+// which stops writes too, and the grants inside it are mounted back; write denies come last.
+func (l *lowering) lowerMounts() {
+	l.hideIncludedSSHConfig()
+	for _, glob := range slices.Clone(l.hidden.globs) {
+		l.hideLinkTargets(&l.hidden, glob)
+		l.pinMatches(&l.hidden, glob, l.existing(l.reopened, l.roots))
+	}
+	for _, glob := range l.credentials.globs {
+		l.hideLinkTargets(&l.credentials, glob)
+	}
+	for _, glob := range l.reopened.globs {
+		l.pinMatches(&l.reopened, glob, l.existing(l.hidden, l.roots))
+	}
+	l.mountPlain()
+	for _, glob := range l.reopened.globs {
+		for _, part := range l.partition(glob, l.existing(l.hidden)) {
+			l.emit(part.reading, policy.Read, policy.Allow, part.except...)
+		}
+	}
+	for _, glob := range l.hidden.globs {
+		for _, part := range l.partition(glob, l.existing(l.reopened, l.roots)) {
+			l.hideMatches(part)
+		}
+	}
+	for _, credential := range l.credentials.all() {
+		l.emit(credential, policy.ReadWrite, policy.Deny)
+	}
+	for _, deny := range l.frozen.plain {
+		l.freezeMount(deny)
+	}
+	l.protect(l.freezeMount)
+	if i := slices.IndexFunc(l.hidden.globs, func(r reading) bool { return r.Origin.File != nil }); i >= 0 {
+		l.p.Notes = append(l.p.Notes, policy.Note{
+			Text: "On Linux a pattern hides only the files that exist when the command starts.", Origin: l.hidden.globs[i].Origin,
+		})
+	}
+}
+
+func (l *lowering) hideIncludedSSHConfig() {
+	if name := l.m.System("/etc/ssh/ssh_config.d"); l.m.Files.Exists(name) {
+		entry := &Entry{Origin: policy.BuiltIn, Quiet: true, Why: "ssh would reject the owner of these files inside the sandbox"}
+		l.admit(&l.hidden, l.reading(entry, name, ""), policy.DeniesRead)
+	}
+}
+
+// existing yields the paths of the plain readings that are on disk.
+func (l *lowering) existing(lists ...list) (names []string) {
+	for _, s := range lists {
+		for _, r := range s.plain {
+			if l.present(r) {
+				names = append(names, r.pattern.Base)
+			}
+		}
+	}
+	return names
+}
+
+func (l *lowering) present(r reading) bool {
+	return !onDisk(r.pattern.Base) || l.m.Files.Exists(r.pattern.Base)
+}
+
+// hideLinkTargets denies what the links that a glob matches in its own folder lead to.
+func (l *lowering) hideLinkTargets(denies *list, glob reading) {
+	if strings.Contains(strings.TrimPrefix(glob.pattern.Glob, "**/"), "/") {
+		return
+	}
+	for _, entry := range l.m.Files.List(glob.pattern.Base) {
+		if name := path.Join(glob.pattern.Base, entry.Name); entry.Kind == files.Link && glob.pattern.Covers(nil, name) {
+			l.admit(denies, l.reading(glob.Entry, name, ""), policy.DeniesRead)
+		}
+	}
+}
+
+// pinMatches adds as plain readings the matches of a glob that lie at or above other entries,
+// so that depth decides between them without a walk of the disk.
+func (l *lowering) pinMatches(to *list, glob reading, others []string) {
+	exact := glob.pattern
+	exact.Exact = true
+	for _, other := range others {
+		for name := other; len(name) > len(exact.Base) && glob.pattern.Covers(nil, name); name = parent(name) {
+			if _, pinned := to.at(name); !pinned && exact.Covers(nil, name) {
+				to.add(reading{glob.Entry, policy.Pattern{Base: name, Needs: exact.Needs}, name, false})
+			}
+		}
+	}
+}
+
+// part is a glob apart from the entries that override it.
+type part struct {
+	reading
+	except []policy.Pattern
+}
+
+// partition leaves to the plain rules each of the others that a glob covers, and carries the glob
+// on below it, where a new match wins again.
+func (l *lowering) partition(glob reading, others []string) []part {
+	var covered []policy.Pattern
+	for _, other := range others {
+		if glob.pattern.Covers(nil, other) {
+			covered = append(covered, policy.Tree(other))
+		}
+	}
+	parts := []part{{glob, covered}}
+	for _, inner := range covered {
+		if l.m.Files.Kind(inner.Base) != files.Folder {
+			continue
+		}
+		deeper := slices.DeleteFunc(slices.Clone(covered), func(p policy.Pattern) bool { return !strings.HasPrefix(p.Base, inner.Base+"/") })
+		folder, _ := files.Below(inner.Base, glob.pattern.Base)
+		for _, remainder := range remainders(glob.pattern.Glob, folder) {
+			below := glob
+			below.pattern.Base, below.pattern.Glob, below.linked = inner.Base, remainder, false
+			parts = append(parts, part{below, deeper})
+		}
+	}
+	return parts
+}
+
+// hideMatches denies a glob. Where an allowRead glob covers the same file the deeper match wins,
+// which is certain only if one of the two names the file itself.
+func (l *lowering) hideMatches(deny part) {
+	if strings.HasSuffix(deny.Spelled, "/**") {
+		deny.except = append(slices.Clip(deny.except), filesOnly(deny.pattern))
+	}
+	named, covered := slices.Clip(deny.except), slices.Clip(deny.except)
+	for _, allow := range l.reopened.globs {
+		if allow.pattern.Overlaps(deny.pattern) {
+			named, covered = append(named, filesOnly(allow.pattern)), append(covered, allow.pattern)
+		}
+	}
+	if len(named) == len(deny.except) {
+		l.emit(deny.reading, policy.ReadWrite, policy.Deny, deny.except...)
+		return
+	}
+	l.emit(deny.unsure("an allowRead pattern covers it too, and the deeper match wins"), policy.ReadWrite, policy.Deny, named...)
+	l.emit(deny.reading, policy.ReadWrite, policy.Deny, covered...)
+	l.emit(deny.reading, policy.ReadWrite, policy.Deny, named...).Pattern = filesOnly(deny.pattern)
+}
+
+func filesOnly(pattern policy.Pattern) policy.Pattern {
+	pattern.Exact, pattern.Needs = true, policy.NeedsFile
+	return pattern
+}
+
+// mountPlain emits the plain read entries and the write roots, the deepest last.
+func (l *lowering) mountPlain() {
+	mounts := make([]mount, 0, len(l.hidden.plain)+len(l.roots.plain)+len(l.reopened.plain))
+	for kind, readings := range [...][]reading{hide: l.hidden.plain, bindWritable: l.roots.plain, bindReadable: l.reopened.plain} {
+		for _, r := range readings {
+			mounts = append(mounts, mount{r, mountKind(kind)})
+		}
+	}
+	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(depth(a.pattern.Base), depth(b.pattern.Base)) })
+	for _, m := range mounts {
+		switch _, hidden := l.hidden.around(m.pattern.Base); {
+		case m.kind == hide:
+			l.mountDeny(m.reading)
+		case m.kind == bindWritable:
+			l.mountRoot(m.reading)
+		case hidden:
+			l.emit(m.reading, policy.Read, policy.Allow)
+		}
+	}
+}
+
+func depth(name string) int { return strings.Count(strings.TrimSuffix(name, "/"), "/") }
+
+func (l *lowering) mountDeny(deny reading) {
+	name := deny.pattern.Base
+	if _, lifted := l.reopened.at(name); lifted && l.m.Files.Kind(name) == files.Regular {
+		return
+	}
+	var except []policy.Pattern
+	if name == "/" {
+		except = []policy.Pattern{policy.Tree("/dev"), policy.Tree("/proc"), policy.Tree("/sys")}
+	}
+	l.emit(deny, policy.ReadWrite, policy.Deny, except...)
+}
+
+func (l *lowering) mountRoot(root reading) {
+	name := root.pattern.Base
+	deny, hidden := l.hidden.around(name)
+	_, lifted := l.reopened.at(name)
+	switch {
+	case !hidden:
+		l.emit(root, policy.Write, policy.Allow)
+	case deny.pattern.Base == name && !lifted && l.m.Files.Kind(name) == files.Regular:
+		l.remarkHiddenFile(root, deny)
+	default:
+		if cover, buried := l.buries(deny, name); buried {
+			l.remarkBuriedRoot(root, cover)
+		} else {
+			l.emit(root, policy.ReadWrite, policy.Allow)
+		}
+	}
+}
+
+// buries returns the allowRead entry that is mounted read-only over a write root. Inside a deny
+// the runtime mounts the roots first, and then each allowRead that no root there holds.
+func (l *lowering) buries(deny reading, root string) (cover reading, buried bool) {
+	for name := range files.Parents(root) {
+		if _, writable := l.roots.at(name); writable {
+			buried = false
+		} else if allow, ok := l.reopened.at(name); ok {
+			cover, buried = allow, true
+		}
+		if name == deny.pattern.Base {
+			break
+		}
+	}
+	return cover, buried
+}
+
+// freezeMount denies writes. To keep a missing path from being made, the runtime blocks its first
+// missing component, or the file that stands in its way.
+func (l *lowering) freezeMount(deny reading) {
+	name := deny.pattern.Base
+	rule := l.emit(deny, policy.Write, policy.Deny)
+	if !onDisk(name) || l.m.Files.Exists(name) {
+		return
+	}
+	for name != "/" && l.m.Files.Kind(parent(name)) != files.Folder {
+		name = parent(name)
+	}
+	if name != deny.pattern.Base && l.insideRoot(parent(name)) {
+		rule.Pattern.Base, rule.Link = name, ""
+		rule.Why = "on Linux it is blocked whole so that " + l.p.Display(deny.pattern.Base) + " cannot be created"
+	}
+}
+
+func (l *lowering) insideRoot(name string) bool {
+	_, inside := l.roots.around(name)
+	return inside || l.WritableByDefault != nil
+}
