@@ -1,9 +1,12 @@
 package seatbelt
 
 import (
+	"cmp"
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -12,22 +15,39 @@ import (
 
 func (g *generator) printReads() {
 	g.section("Reading")
-	g.printRules(g.reads, "file-read*", "READABLE_ROOT", "UNREADABLE")
-	if g.policy.Files.Unrestricted(policy.Read) {
-		return
+	for opensWithEverything(g.reads) && len(g.reads) > 1 && g.reads[1].allows() {
+		// Until the first denial, further grants add nothing.
+		g.reads[1] = g.reads[0]
+		g.reads = g.reads[1:]
 	}
-	g.remark("No program starts unless it can list / and follow the system's own links", policy.BuiltIn)
-	g.clause("allow file-read-data", fixed("literal", "", "/")...)
-	g.clause("allow file-read-metadata", fixed("literal", "", "/ /dev /etc /tmp /var /private /private/var/select /private/var/select/sh")...)
+	g.printRules(g.reads, "file-read*", "READABLE_ROOT", "UNREADABLE")
+	if slices.ContainsFunc(strings.Fields(startupPaths), g.unreadable) {
+		g.remark("No program starts unless it can list / and follow the system's own links", policy.BuiltIn)
+		g.clause("allow file-read-data", fixed("literal", "", "/")...)
+		g.clause("allow file-read-metadata", fixed("literal", "", startupPaths)...)
+	}
+	g.printReadableAncestors()
+}
+
+const startupPaths = "/ /dev /etc /tmp /var /private /private/var /private/var/select /private/var/select/sh"
+
+func (g *generator) unreadable(name string) bool {
+	return g.policy.Files.Verdict(g.Disk, policy.Read, name) != policy.Allow
+}
+
+// printReadableAncestors lets a command examine, but not list, the folders above what it may read.
+func (g *generator) printReadableAncestors() {
 	var way []filter
-	seen := map[string]bool{"/": true, "/private": true, "/dev": true}
+	seen := map[string]bool{}
+	for name := range strings.FieldsSeq(startupPaths) {
+		seen[name] = true
+	}
 	for _, r := range g.reads {
 		for folder := range upFrom(r.Pattern.Base) {
 			if !r.allows() || seen[folder] || folder == r.Pattern.Base && r.Pattern.Glob == "" {
 				continue
 			}
-			seen[folder] = true
-			if g.policy.Files.Verdict(g.Disk, policy.Read, folder) != policy.Allow {
+			if seen[folder] = true; g.unreadable(folder) {
 				way = append(way, g.test("literal", "READABLE_ANCESTOR", folder).
 					noted(g.policy.Display(folder)+": on the way to a readable path", r.Origin))
 			}
@@ -53,7 +73,7 @@ func (g *generator) printWrites() {
 // printRules prints one clause for each run of rules with the same verdict.
 func (g *generator) printRules(rules []*rule, operation, allowedFamily, deniedFamily string) {
 	rules = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return r.folded })
-	if len(rules) > 0 && rules[0].allows() && rules[0].coversEverything() && rules[0].guards == nil {
+	if opensWithEverything(rules) && rules[0].guards == nil {
 		g.remark(g.describe(rules[0]), rules[0].Origin)
 		g.unfiltered("allow " + operation)
 		rules = rules[1:]
@@ -73,14 +93,17 @@ func (g *generator) printRules(rules []*rule, operation, allowedFamily, deniedFa
 }
 
 func (g *generator) describe(r *rule) string {
-	subject := g.policy.Display(r.Pattern.String())
 	if r.coversEverything() {
-		subject = "Everything"
+		return because("Everything", r)
 	}
-	if r.Why != "" {
-		subject += ": " + r.Why
+	return because(g.policy.Display(r.Pattern.String()), r)
+}
+
+func because(subject string, r *rule) string {
+	if r.Why == "" {
+		return subject
 	}
-	return subject
+	return subject + ": " + r.Why
 }
 
 func (g *generator) ruleFilter(r *rule, family string) filter {
@@ -102,7 +125,8 @@ func (g *generator) ruleFilter(r *rule, family string) filter {
 		exclude(pattern, "except "+g.policy.Display(pattern.String()), policy.Origin{})
 	}
 	for _, guard := range r.guards {
-		exclude(guard.Pattern, "except "+g.describe(guard), guard.Origin)
+		name, _ := files.Below(guard.Pattern.Base, r.Pattern.Base)
+		exclude(guard.Pattern, "except "+because(cmp.Or(name, guard.Pattern.Base), guard), guard.Origin)
 	}
 	return allOf(conditions...)
 }

@@ -111,6 +111,13 @@ func TestSocketsAndServices(t *testing.T) {
 		"allow mach-lookup com.apple.trustd.agent", "allow network-bind 0.0.0.0:80")
 }
 
+func TestPreferencesAreReadableOnlyWithTheWholeDisk(t *testing.T) {
+	hidden := deny(policy.Read, "/Users/u/Library", "")
+	generate(t, readingAll(hidden), emptyDisk{}).expect("allow user-preference-read com.apple.dock")
+	hidden.Origin = policy.Origin{Name: "-c"}
+	generate(t, readingAll(hidden), emptyDisk{}).expect("deny user-preference-read com.apple.dock", "deny mach-lookup com.apple.cfprefsd.agent")
+}
+
 func TestFullAccessKeepsOnlyOurOwnDenials(t *testing.T) {
 	token := deny(policy.ReadWrite, "/Users/u/token", "")
 	token.Origin = policy.Ours

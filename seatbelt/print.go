@@ -105,7 +105,8 @@ func (g *generator) tagged(head string) string {
 
 // clause prints a rule that matches any of the filters, split to fit Seatbelt's limit. With no
 // filters it prints nothing, because a rule without any would match everything.
-func (g *generator) clause(head string, filters ...filter) {
+func (g *generator) clause(head string, alternatives ...filter) {
+	filters := flatten(alternatives)
 	for len(filters) > 0 {
 		count, size := 1, filters[0].bytes
 		if size > MaxPatternBytes {
@@ -123,6 +124,18 @@ func (g *generator) clause(head string, filters ...filter) {
 		g.code("\n")
 		filters = filters[count:]
 	}
+}
+
+// flatten opens each require-any, since the filters of a rule are alternatives already.
+func flatten(alternatives []filter) (flat []filter) {
+	for _, f := range alternatives {
+		if f.code != "require-any" {
+			flat = append(flat, f)
+			continue
+		}
+		flat = append(append(flat, f.parts[0].noted(f.note, f.origin)), f.parts[1:]...)
+	}
+	return flat
 }
 
 func (g *generator) form(f filter, indent string) {

@@ -33,6 +33,10 @@ func (r *rule) overlaps(other *rule) bool {
 	return files.Within(r.key, other.key) || files.Within(other.key, r.key)
 }
 
+func opensWithEverything(rules []*rule) bool {
+	return len(rules) > 0 && rules[0].allows() && rules[0].coversEverything()
+}
+
 // rulesFor returns the rules for op, from the last one that covers every path.
 func (g *generator) rulesFor(op policy.Op) (rules []*rule) {
 	for _, source := range g.policy.Files {

@@ -1,6 +1,7 @@
 package seatbelt
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -22,12 +23,11 @@ func (g *generator) printServices() {
 	g.section("System services")
 	g.remark("User names, and power management", policy.BuiltIn)
 	g.clause("allow mach-lookup", services(accountServices)...)
-	readsWidely := len(g.reads) > 0 && g.reads[0].allows() && g.reads[0].coversEverything()
-	if g.policy.Agent != policy.Codex || !readsWidely {
+	if g.policy.Agent != policy.Codex || !opensWithEverything(g.reads) {
 		g.remark("Logging, groups and the temporary folder", policy.BuiltIn)
 		g.clause("allow mach-lookup", services(routineServices)...)
 	}
-	if g.policy.Files.Unrestricted(policy.Read) {
+	if g.readsWholeDisk() {
 		g.remark("Preferences, since the files that hold them are readable anyway", policy.BuiltIn)
 		g.unfiltered("allow user-preference-read")
 		g.clause("allow ipc-posix-shm-read-data", fixed("ipc-posix-name-prefix", "", "apple.cfprefs.")...)
@@ -50,6 +50,14 @@ func (g *generator) printServices() {
 		listed = append(listed, g.test(test, "MACH_SERVICE", name).noted(service.Value, service.Origin))
 	}
 	g.clause("allow mach-lookup", listed...)
+}
+
+// readsWholeDisk reports whether the config hides nothing. What the agent and sbx-ls hide of
+// their own accord holds no preferences.
+func (g *generator) readsWholeDisk() bool {
+	return opensWithEverything(g.reads) && !slices.ContainsFunc(g.reads, func(r *rule) bool {
+		return !r.allows() && r.Origin != policy.BuiltIn && r.Origin != policy.Ours
+	})
 }
 
 // needsNetworkServices is false behind the proxy of srt and Claude Code. They withhold the
