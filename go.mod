@@ -19,3 +19,5 @@ require (
 	golang.org/x/term v0.48.0 // indirect
 	mvdan.cc/sh/v3 v3.14.1 // indirect
 )
+
+tool github.com/sbx-ls/sbx-ls/cmd/sbx-ls

@@ -2,11 +2,7 @@ package policy
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-
-	"github.com/sbx-ls/sbx-ls/files"
 )
 
 type fileRuleKey struct {
@@ -31,12 +27,12 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 		return
 	}
 	was, is := before.Index(), after.Index()
-	landmarks := landmarksOf(op, before, after)
+	edges := landmarksOf(op, before, after)
 	for _, rule := range changed {
 		if rule.Ops&op == 0 {
 			continue
 		}
-		for _, name := range probesFor(rule, landmarks) {
+		for _, name := range probesFor(rule, edges) {
 			old, now := was.Match(nil, op, name), is.Match(nil, op, name)
 			if old.verdict() == now.verdict() {
 				continue
@@ -78,46 +74,37 @@ func narrower(old, now *FileRule) *FileRule {
 	return now
 }
 
-// landmarksOf returns every pattern at whose edge a verdict may change, sorted by base.
-func landmarksOf(op Op, lists ...FileRules) (patterns []Pattern) {
-	seen := map[Pattern]bool{}
+// landmarks are the patterns at whose edges a verdict may change, by their verdict.
+type landmarks [Allow + 2][]Pattern
+
+// exceptions is where landmarks keeps the patterns that have no verdict of their own.
+const exceptions = Allow + 1
+
+func landmarksOf(op Op, lists ...FileRules) (found landmarks) {
+	seen := map[fileRuleKey]bool{}
 	for _, rule := range slices.Concat(lists...) {
-		for _, pattern := range append([]Pattern{rule.Pattern}, rule.Except...) {
-			if rule.Ops&op != 0 && !seen[pattern] {
-				seen[pattern], patterns = true, append(patterns, pattern)
+		if key := rule.key(); rule.Ops&op != 0 && !seen[key] {
+			seen[key] = true
+			found[rule.Verdict] = append(found[rule.Verdict], rule.Pattern)
+			found[exceptions] = append(found[exceptions], rule.Except...)
+		}
+	}
+	return found
+}
+
+// probesFor returns the rule's own samples, and paths that it shares with each rule of another verdict.
+func probesFor(rule *FileRule, others landmarks) []string {
+	own := rule.Pattern
+	probes := own.Samples()
+	for verdict, patterns := range others {
+		if Verdict(verdict) == rule.Verdict {
+			continue
+		}
+		for _, other := range patterns {
+			if own.Overlaps(other) && !other.Contains(own) {
+				probes = append(probes, own.Shared(other)...)
 			}
 		}
 	}
-	slices.SortStableFunc(patterns, func(a, b Pattern) int { return strings.Compare(a.Base, b.Base) })
-	return patterns
-}
-
-// probesFor returns the rule's own samples, and its samples within each pattern below its base.
-func probesFor(rule *FileRule, landmarks []Pattern) []string {
-	own := rule.Pattern
-	probes := own.Samples()
-	first, _ := slices.BinarySearchFunc(landmarks, own.Base, func(p Pattern, base string) int { return strings.Compare(p.Base, base) })
-	for _, inner := range landmarks[first:] {
-		if !strings.HasPrefix(inner.Base, own.Base) {
-			break
-		}
-		if inner == own || !files.Within(inner.Base, own.Base) {
-			continue
-		}
-		probes = append(probes, inner.Samples()...)
-		if own.Glob != "" && inner.Base != own.Base {
-			probes = append(probes, tailSamples(own, inner.Base)...)
-		}
-	}
-	return slices.DeleteFunc(probes, func(name string) bool { return !own.Covers(nil, name) })
-}
-
-// tailSamples places each tail of a glob in a folder that its head may have matched.
-func tailSamples(p Pattern, dir string) (samples []string) {
-	for _, glob := range p.Alternatives() {
-		for more := true; more; _, glob, more = strings.Cut(glob, "/") {
-			samples = append(samples, path.Join(dir, globSamples(glob, 0)[0]))
-		}
-	}
-	return samples
+	return probes
 }

@@ -37,8 +37,10 @@ func (p *Policy) Describe(pattern Pattern) string {
 	if name == "/" {
 		return "everything"
 	}
-	if relative, ok := files.Below(name, p.Workspace); ok && relative != "" && p.Workspace != "/" {
-		return "./" + relative
+	for _, workspace := range [...]string{p.Workspace, p.OS.alias(p.Workspace)} {
+		if relative, ok := files.Below(name, workspace); ok && relative != "" && workspace != "/" {
+			return "./" + relative
+		}
 	}
 	if short := strings.TrimPrefix(name, "/private"); p.OS == MacOS && MacOS.alias(short) == name {
 		name = short

@@ -34,6 +34,9 @@ type FileRule struct {
 	Group string
 }
 
+// InEachRoot ends a Group that names its own members, so that previews need not list them.
+const InEachRoot = " in each"
+
 // Covers reports whether the rule speaks about a resolved path.
 func (r *FileRule) Covers(disk Disk, name string) bool { return r.covers(disk, name, false) }
 

@@ -3,6 +3,7 @@ package preview
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -11,8 +12,7 @@ import (
 // fileLists sorts the rules that matter for one operation.
 type fileLists struct {
 	allowed, denied, reopened, asked, unknown list
-	// roots are the allowed folders, and builtIn the rules that no file spells, to be folded.
-	roots   []string
+	// builtIn are the rules that no file spells, to be folded.
 	builtIn [policy.Allow + 1][]*policy.FileRule
 }
 
@@ -71,7 +71,7 @@ func (b *builder) sortRules(rules policy.FileRules, index *policy.RuleIndex, op 
 		b.place(lists, rule, beneath)
 	}
 	for verdict, builtIn := range lists.builtIn {
-		b.fold(lists.of(policy.Verdict(verdict)), builtIn, lists.roots)
+		b.fold(lists.of(policy.Verdict(verdict)), builtIn)
 	}
 	return lists
 }
@@ -91,14 +91,10 @@ func (b *builder) place(lists *fileLists, rule, beneath *policy.FileRule) {
 	switch {
 	case rule.Group != "" || !allows && rule.Origin.File == nil && rule.Pattern.Base != "/":
 		lists.builtIn[rule.Verdict] = append(lists.builtIn[rule.Verdict], rule)
-		return
 	case allows && beneath != nil && beneath.Verdict != policy.Allow && beneath.Pattern != policy.Tree("/"):
 		lists.reopened.add(b.describeRule(rule), rule.Origin)
 	default:
 		lists.of(rule.Verdict).add(b.describeRule(rule), rule.Origin)
-	}
-	if allows {
-		lists.roots = append(lists.roots, rule.Pattern.Base)
 	}
 }
 
@@ -131,56 +127,44 @@ func (b *builder) describeRule(rule *policy.FileRule) Phrase {
 	return phrase
 }
 
-// fold adds built-in rules in few words: a group by its name, and names that every root has once.
-func (b *builder) fold(into *list, rules []*policy.FileRule, roots []string) {
-	var groups, inEach []string
-	var singles []*policy.FileRule
+// fold adds built-in rules in few words. A hover names a group without its members, and leaves
+// out the hidden places that belong to the agent or to us.
+func (b *builder) fold(into *list, rules []*policy.FileRule) {
+	var groups []string
+	members := map[string][]*policy.FileRule{}
 	for _, rule := range rules {
-		name := path.Base(rule.Pattern.Base)
-		switch {
-		case rule.Group == "" && len(roots) > 1 && inEveryRoot(rules, roots, name):
-			if !slices.Contains(inEach, name) {
-				inEach = append(inEach, name)
-			}
-		case rule.Group == "" || !b.brief:
-			singles = append(singles, rule)
-		case !slices.Contains(groups, rule.Group):
+		if b.brief && rule.Verdict == policy.Deny && (rule.Origin == policy.Ours || rule.Group != "" && rule.Ops == policy.ReadWrite) {
+			continue
+		}
+		if members[rule.Group] == nil {
 			groups = append(groups, rule.Group)
-			into.add(words(rule.Group), rule.Origin)
 		}
+		members[rule.Group] = append(members[rule.Group], rule)
 	}
-	if inEach != nil {
-		into.add(literals(inEach, ", ").then(" in each"), policy.BuiltIn)
-	}
-	b.addSingles(into, singles)
-}
-
-// addSingles lists built-in rules, with neighbours of one origin and group on one row.
-func (b *builder) addSingles(into *list, rules []*policy.FileRule) {
-	for i, rule := range rules {
-		switch {
-		case b.full(into):
-		case !b.brief && i > 0 && rules[i-1].Origin == rule.Origin && rules[i-1].Group == rule.Group:
-			last := &into.items[len(into.items)-1]
-			last.Text = append(last.Text.then(", "), b.describeBuiltIn(rule)...)
-		case rule.Group != "":
-			into.add(append(words(rule.Group+": "), b.describeBuiltIn(rule)...), rule.Origin)
+	for _, group := range groups {
+		switch rules := members[group]; {
+		case group == "":
+			b.addEach(into, rules)
+		case b.brief || strings.HasSuffix(group, policy.InEachRoot):
+			into.add(sentence(group), rules[0].Origin)
 		default:
-			into.add(b.describeBuiltIn(rule), rule.Origin)
+			into.add(append(sentence(group+": "), literals(b.describeAll(rules), ", ")...), rules[0].Origin)
 		}
 	}
 }
 
-func (b *builder) describeBuiltIn(rule *policy.FileRule) Phrase {
-	return literal(b.policy.Describe(rule.Pattern))
-}
-
-func inEveryRoot(rules []*policy.FileRule, roots []string, name string) bool {
-	protected := 0
+func (b *builder) addEach(into *list, rules []*policy.FileRule) {
 	for _, rule := range rules {
-		if base := rule.Pattern.Base; rule.Pattern.Glob == "" && path.Base(base) == name {
-			protected++
+		if !b.full(into) {
+			into.add(b.describeRule(rule), rule.Origin)
 		}
 	}
-	return protected == len(roots)
+}
+
+func (b *builder) describeAll(rules []*policy.FileRule) []string {
+	names := make([]string, len(rules))
+	for i, rule := range rules {
+		names[i] = b.policy.Describe(rule.Pattern)
+	}
+	return slices.Compact(names)
 }

@@ -1,0 +1,84 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// maxSharedSteps bounds the search for paths that two patterns share.
+const maxSharedSteps = 2000
+
+// Shared returns some paths that both patterns cover: one for each way in which they can line up.
+func (p Pattern) Shared(other Pattern) []string {
+	search := &sharedSearch{steps: maxSharedSteps}
+	for _, mine := range p.components() {
+		for _, theirs := range other.components() {
+			search.extend("/", mine, theirs)
+		}
+	}
+	return slices.DeleteFunc(search.found, func(name string) bool { return !p.Covers(nil, name) || !other.Covers(nil, name) })
+}
+
+// components spells each alternative of the pattern as one glob for each path component.
+func (p Pattern) components() (alternatives [][]string) {
+	for _, glob := range p.Alternatives() {
+		parts := strings.FieldsFunc(QuoteGlob(p.Base)+"/"+glob, func(r rune) bool { return r == '/' })
+		if len(parts) > 0 && parts[len(parts)-1] == "**" {
+			parts = append(parts, "*")
+		}
+		if !p.Exact {
+			parts = append(parts, "**")
+		}
+		alternatives = append(alternatives, parts)
+	}
+	return alternatives
+}
+
+type sharedSearch struct {
+	found []string
+	steps int
+}
+
+func (s *sharedSearch) extend(dir string, a, b []string) {
+	spans := func(parts []string) bool { return len(parts) > 0 && parts[0] == "**" }
+	if s.steps--; s.steps < 0 {
+		return
+	}
+	switch {
+	case len(a)+len(b) == 0:
+		s.found = append(s.found, dir, path.Join(dir, Anything))
+	case spans(a) && spans(b):
+		s.extend(dir, a[1:], b)
+		s.extend(dir, a, b[1:])
+	case spans(b):
+		s.extend(dir, b, a)
+	case spans(a):
+		if s.extend(dir, a[1:], b); len(b) > 0 {
+			for _, name := range sharedNames("*", b[0]) {
+				s.extend(path.Join(dir, name), a, b[1:])
+			}
+		}
+	case len(a) > 0 && len(b) > 0:
+		for _, name := range sharedNames(a[0], b[0]) {
+			s.extend(path.Join(dir, name), a[1:], b[1:])
+		}
+	}
+}
+
+// sharedNames returns a few names that two globs of one component both match.
+func sharedNames(a, b string) (names []string) {
+	const enough = 2
+	first, second := globSamples(a, 0), globSamples(b, 0)
+	for _, name := range slices.Concat(first, second, []string{first[0] + second[0], second[0] + first[0]}) {
+		if name != "" && len(names) < enough && !slices.Contains(names, name) && doublestar.MatchUnvalidated(a, name) && doublestar.MatchUnvalidated(b, name) {
+			names = append(names, name)
+			if !strings.Contains(a+b, "[") {
+				break
+			}
+		}
+	}
+	return names
+}
