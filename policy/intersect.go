@@ -49,10 +49,12 @@ func (s *sharedSearch) extend(dir string, a, b []string) {
 	}
 	switch {
 	case len(a)+len(b) == 0:
-		s.found = append(s.found, dir, path.Join(dir, Anything))
+		s.found = append(s.found, dir)
 	case spans(a) && spans(b):
-		s.extend(dir, a[1:], b)
-		s.extend(dir, a, b[1:])
+		for _, from := range []string{dir, path.Join(dir, Anything, Anything)} {
+			s.extend(from, a[1:], b)
+			s.extend(from, a, b[1:])
+		}
 	case spans(b):
 		s.extend(dir, b, a)
 	case spans(a):

@@ -32,18 +32,28 @@ func (p Pattern) Samples() []string {
 	return slices.DeleteFunc(named, func(name string) bool { return !p.Covers(nil, name) })
 }
 
-// globSamples fills in the wildcards of a glob without braces, varying one at a time.
+// maxCombinations is how many ways of filling in a glob are all tried.
+const maxCombinations = 256
+
+// globSamples fills in the wildcards of a glob without braces: in every way while there are few,
+// and then by varying one at a time. The first sample is the most typical.
 func globSamples(glob string, maxDepth int) []string {
-	parts := globChoices(glob, maxDepth)
-	typical := make([]string, len(parts))
-	for i, choices := range parts {
-		typical[i] = choices[0]
-	}
-	samples := []string{strings.Join(typical, "")}
-	for i, choices := range parts {
-		for _, choice := range choices[1:] {
-			samples = append(samples, strings.Join(typical[:i], "")+choice+strings.Join(typical[i+1:], ""))
+	samples := []string{""}
+	for _, choices := range globChoices(glob, maxDepth) {
+		varied := samples
+		if len(samples)*len(choices) > maxCombinations {
+			varied = samples[:1]
 		}
+		var extended []string
+		for _, sample := range samples {
+			extended = append(extended, sample+choices[0])
+		}
+		for _, choice := range choices[1:] {
+			for _, sample := range varied {
+				extended = append(extended, sample+choice)
+			}
+		}
+		samples = extended
 	}
 	return samples
 }
@@ -99,11 +109,14 @@ func classChoices(class string) (choices []string) {
 		candidates = append(candidates, r)
 	}
 	for _, r := range candidates {
-		if doublestar.MatchUnvalidated(class, string(r)) {
+		if !slices.Contains(choices, string(r)) && doublestar.MatchUnvalidated(class, string(r)) {
 			choices = append(choices, string(r))
 		}
 	}
-	return append(choices, "")
+	if choices == nil {
+		return []string{""}
+	}
+	return choices
 }
 
 // Sample returns a typical path of the pattern.
@@ -111,5 +124,9 @@ func (p Pattern) Sample() string {
 	if p.Glob == "" {
 		return p.Base
 	}
-	return path.Join(p.Base, globSamples(p.Alternatives()[0], 0)[0])
+	var typical strings.Builder
+	for _, choices := range globChoices(p.Alternatives()[0], 0) {
+		typical.WriteString(choices[0])
+	}
+	return path.Join(p.Base, typical.String())
 }
