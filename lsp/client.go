@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/lsp/position"
 )
 
 // client is what the editor has said that it can do.
@@ -40,6 +41,7 @@ func of[T any](optional *T) (value T) {
 func newClient(can *protocol.ClientCapabilities) client {
 	workspace, document, window := of(can.Workspace), of(can.TextDocument), of(can.Window)
 	c := client{
+		unit:                 position.UnitFor(can),
 		refreshesDiagnostics: of(of(workspace.Diagnostics).RefreshSupport),
 		refreshesLenses:      of(of(workspace.CodeLens).RefreshSupport),
 		configuration:        of(workspace.Configuration),
@@ -63,14 +65,6 @@ func newClient(can *protocol.ClientCapabilities) client {
 		}
 	}
 	c.pulls = document.Diagnostic != nil && !c.Push
-	for _, encoding := range slices.Backward(of(can.General).PositionEncodings) {
-		switch encoding {
-		case protocol.PositionEncodingKindUTF8:
-			c.unit = text.Bytes
-		case protocol.PositionEncodingKindUTF16:
-			c.unit = text.UTF16
-		}
-	}
 	return c
 }
 

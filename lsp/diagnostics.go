@@ -11,6 +11,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
 	"github.com/sbx-ls/sbx-ls/internal/lint"
+	"github.com/sbx-ls/sbx-ls/lsp/position"
 )
 
 const rulesPage = "https://github.com/sbx-ls/sbx-ls/blob/main/docs/rules.md"
@@ -37,9 +38,9 @@ func (s *server) diagnostics(v *view, path string) (found []protocol.Diagnostic,
 	return found, true
 }
 
-func (s *server) diagnostic(v *view, positions *mapper, finding *lint.Finding) protocol.Diagnostic {
+func (s *server) diagnostic(v *view, positions *position.Mapper, finding *lint.Finding) protocol.Diagnostic {
 	diagnostic := protocol.Diagnostic{
-		Range:           positions.rangeOf(finding.Span()),
+		Range:           positions.Range(finding.Span()),
 		Severity:        protocol.DiagnosticSeverity(finding.Severity),
 		Code:            protocol.String(finding.Code),
 		CodeDescription: protocol.CodeDescription{Href: uri.URI(rulesPage + "#" + finding.Code)},

@@ -153,12 +153,7 @@ func (c *cancels) all() {
 	}
 }
 
-type cancelParams struct {
-	ID    protocol.LSPAny `json:"id"`
-	Token protocol.LSPAny `json:"token"`
-}
-
-func (s *server) cancel(params *cancelParams) {
+func (s *server) cancel(params *wire.Cancel) {
 	if cancel, ok := s.cancels.running.Load(cancelKey{wire.ParseID(params.ID), wire.ParseID(params.Token)}); ok {
 		cancel.(context.CancelFunc)()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/lsp/wire"
 )
 
 // document is one version of an open buffer.
@@ -24,16 +25,7 @@ type document struct {
 	hiddenMark bool
 }
 
-// didOpenParams is ours because package protocol respells URIs.
-type didOpenParams struct {
-	TextDocument struct {
-		URI     string `json:"uri"`
-		Version int32  `json:"version"`
-		Text    string `json:"text"`
-	} `json:"textDocument"`
-}
-
-func (s *server) didOpen(params *didOpenParams) {
+func (s *server) didOpen(params *wire.DidOpen) {
 	item := &params.TextDocument
 	path, ok := s.pathOf(item.URI)
 	if !ok {
@@ -71,16 +63,7 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
 	next := *old
 	next.version = params.TextDocument.Version
 	for _, change := range params.ContentChanges {
-		switch change := change.(type) {
-		case *protocol.TextDocumentContentChangeWholeDocument:
-			next.text, next.hiddenMark = change.Text, false
-			if old.hiddenMark {
-				next = *withMarkOfDisk(next)
-			}
-		case *protocol.TextDocumentContentChangePartial:
-			span := s.mapDocument(v, &next).span(change.Range)
-			next.text = next.text[:span.Start] + change.Text + next.text[span.End:]
-		}
+		next.text = s.mapDocument(v, &next).Apply(change)
 	}
 	s.store(&next)
 }
