@@ -11,11 +11,13 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/policy"
 )
 
 const commandPrefix = "sbx-ls."
 
-// command is one name of workspace/executeCommand. docs/language-server.md has their contracts.
+// command is one name of workspace/executeCommand. docs/language-server.md has their contracts,
+// and package remote lists those that may be repeated.
 type command struct {
 	name string
 	// acts means that it runs a program or writes a file, which a restricted client forbids.
@@ -25,10 +27,38 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{"sbpl", false, (*invocation).sbpl},
-		{"can", false, (*invocation).can},
+		reads("explain", (*invocation).explain),
+		reads("sbpl", (*invocation).sbpl),
+		reads("can", (*invocation).can),
+		reads("posture", (*invocation).posture),
+		reads("files", (*invocation).files),
+		reads("tasks", (*invocation).tasks),
+		reads("show", (*invocation).show),
+		reads("fileRead", (*invocation).fileRead),
+		reads("fileLocate", (*invocation).fileLocate),
+		acts("diff", (*invocation).diff),
+		acts("run", (*invocation).run),
+		acts("runTyped", (*invocation).runTyped),
+		acts("prepareGrant", (*invocation).prepareGrant),
+		acts("fileWrite", (*invocation).fileWrite),
+		acts("summarize", (*invocation).summarize),
+		acts("trust", (*invocation).trust),
+		acts("addRoot", (*invocation).addRoot),
 	}
 }
+
+func reads[R any](name string, execute func(*invocation) (R, error)) command {
+	return command{name: name, execute: func(c *invocation) (any, error) { return execute(c) }}
+}
+
+func acts[R any](name string, execute func(*invocation) (R, error)) command {
+	acting := reads(name, execute)
+	acting.acts = true
+	return acting
+}
+
+// done is the result of a command that has nothing to say.
+type done struct{}
 
 func commandNames() (names []string) {
 	for _, known := range commands() {
@@ -43,16 +73,37 @@ type argument struct {
 	choice
 	Workspace string `json:"workspace,omitzero"`
 
+	Format string `json:"format,omitzero"`
+	View   string `json:"view,omitzero"`
+	Rev    string `json:"rev,omitzero"`
 	Op     string `json:"op,omitzero"`
 	Target string `json:"target,omitzero"`
+
+	Command []string `json:"command,omitzero"`
+	Harden  bool     `json:"harden,omitzero"`
+	Show    bool     `json:"show,omitzero"`
+	Grant   string   `json:"grant,omitzero"`
+
+	Scope    files.Scope     `json:"scope,omitzero"`
+	Kind     files.GuardKind `json:"kind,omitzero"`
+	Content  *string         `json:"content,omitzero"`
+	IfDigest string          `json:"ifDigest,omitzero"`
+	Path     string          `json:"path,omitzero"`
+}
+
+// command is how a lens or an action has the client call us with the argument.
+func (a argument) command(title, name string) protocol.Command {
+	return protocol.Command{Title: title, Command: commandPrefix + name, Arguments: []protocol.LSPAny{encode(a)}}
 }
 
 // invocation is one call of a command.
 type invocation struct {
 	*server
+	argument
 	ctx  context.Context
 	view *view
-	argument
+	// progressToken is the one that came with the request, if any.
+	progressToken protocol.ProgressToken
 }
 
 func (s *server) executeCommand(ctx context.Context, v *view, params *protocol.ExecuteCommandParams) (any, error) {
@@ -71,7 +122,7 @@ func (s *server) executeCommand(ctx context.Context, v *view, params *protocol.E
 	if chosen.acts && v.settings.Restricted {
 		return nil, errRestricted
 	}
-	return chosen.execute(&invocation{s, ctx, v, *given})
+	return chosen.execute(&invocation{s, *given, ctx, v, params.WorkDoneToken})
 }
 
 // absolute reads a file URI or an absolute path.
@@ -83,66 +134,53 @@ func (c *invocation) absolute(field, given string) (string, error) {
 	return files.FromNative(native), nil
 }
 
-// selection is the settings with the argument laid over them.
-func (c *invocation) selection() (analysis.Selection, error) {
-	selection, err := c.over(c.view.settings.choice).selection()
-	if err == nil && c.Workspace != "" {
-		selection.Dir, err = c.absolute("workspace", c.Workspace)
+// target returns the file or folder of the argument's uri, and the settings with the argument
+// laid over them.
+func (c *invocation) target() (name string, selection analysis.Selection, err error) {
+	if selection, err = c.over(c.view.settings.choice).selection(); err != nil {
+		return "", selection, err
 	}
-	return selection, err
+	if c.Workspace != "" {
+		if selection.Dir, err = c.absolute("workspace", c.Workspace); err != nil {
+			return "", selection, err
+		}
+	}
+	name, err = c.absolute("uri", c.URI)
+	return name, selection, err
 }
 
-// subject loads the policy that the argument's uri stands for.
-func (c *invocation) subject() (*analysis.Subject, error) {
-	path, err := c.absolute("uri", c.URI)
+// subjects loads the policy of the argument's file, or each that is in force in its folder.
+func (c *invocation) subjects() ([]*analysis.Subject, error) {
+	name, selection, err := c.target()
 	if err != nil {
 		return nil, err
 	}
-	selection, err := c.selection()
-	if err != nil {
-		return nil, err
-	}
-	if c.view.machine.Files.Kind(path) == files.Folder {
-		selection.Cwd = path
-		return analysis.SelectOne(c.view.machine, selection)
+	if c.view.machine.Files.Kind(name) == files.Folder {
+		if selection.Cwd = name; selection.Agent != "" && selection.Agent != policy.Codex {
+			selection.Profile = ""
+		}
+		return analysis.Select(c.view.machine, selection)
 	}
 	var file *analysis.File
 	if c.choice == (choice{}) && c.Workspace == "" {
-		file, err = c.view.file(path)
+		file, err = c.view.file(name)
 	} else {
-		file, err = c.view.open(path, selection)
+		file, err = c.view.open(name, selection)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", files.Native(path), err)
+		return nil, fmt.Errorf("%s: %w", files.Native(name), err)
 	}
-	return file.Subject, nil
+	return []*analysis.Subject{file.Subject}, nil
 }
 
-type textResult struct {
-	Text string `json:"text"`
-}
-
-func (c *invocation) sbpl() (any, error) {
-	subject, err := c.subject()
+// subject is subjects for a question that needs a single policy.
+func (c *invocation) subject() (*analysis.Subject, error) {
+	subjects, err := c.subjects()
 	if err != nil {
 		return nil, err
 	}
-	profile, err := subject.SBPL()
-	return textResult{profile}, err
-}
-
-func (c *invocation) can() (any, error) {
-	subject, err := c.subject()
-	if err != nil {
-		return nil, err
+	if len(subjects) > 1 {
+		return nil, fmt.Errorf("several agents are configured here: choose one of %v with the setting `agent`", subjects[0].ConfiguredAgents())
 	}
-	target := c.Target
-	if c.Op == "read" || c.Op == "write" {
-		target = c.localPath(target)
-	}
-	answer, err := subject.Can(c.Op, target)
-	if answer.Origin != nil {
-		answer.Origin.File = c.clientPath(answer.Origin.File)
-	}
-	return answer, err
+	return subjects[0], nil
 }

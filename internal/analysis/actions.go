@@ -1,0 +1,133 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// ActionKind groups actions in an editor's menu.
+type ActionKind string
+
+// The kinds of Action.
+const (
+	Runs       ActionKind = "run"
+	Shows      ActionKind = "show"
+	Configures ActionKind = "configure"
+)
+
+// Action is something that an editor offers to do with a config, other than fixing a finding.
+type Action struct {
+	Title string
+	Kind  ActionKind
+	// Verb is the server's command, and the fields after it are its argument.
+	Verb    string
+	View    string
+	Command []string
+	// Acts means that it runs a program or writes a file.
+	Acts bool
+}
+
+// HasPolicy reports whether the file is an agent's, so that it makes sense to preview or run it.
+func (f *File) HasPolicy() bool { return slices.Contains(Agents(), f.Policy.Agent) }
+
+// Actions returns what can be done with the file while part of it is selected. Listing them runs nothing.
+func (f *File) Actions(selected text.Span) []Action {
+	if !f.HasPolicy() {
+		return nil
+	}
+	return slices.Concat(f.runActions(selected), f.showActions(), f.configureActions())
+}
+
+func (f *File) runActions(selected text.Span) (actions []Action) {
+	if f.Policy.OS == policy.Windows {
+		return nil
+	}
+	add := func(shown string, command []string) {
+		actions = append(actions, Action{Title: "Run in the sandbox: " + shown, Kind: Runs, Verb: "run", Command: command, Acts: true})
+	}
+	if line := f.selectedCommand(selected); line != "" {
+		add(CommandTitle(ShellCommand(line)), ShellCommand(line))
+	}
+	for _, task := range f.Tasks() {
+		add(task.Title, task.Command)
+	}
+	return append(actions, Action{Title: "Run a command in the sandbox…", Kind: Runs, Verb: "runTyped", Acts: true})
+}
+
+func (f *File) showActions() []Action {
+	actions := []Action{
+		{Title: "Show the effective permissions", Kind: Shows, Verb: "show", View: "explain"},
+		{Title: "Show the Seatbelt profile (SBPL)", Kind: Shows, Verb: "show", View: "sbpl"},
+	}
+	if _, ok := f.Request.FindCheckout(f.Request.Files.Resolve(f.Layer.Path)); ok {
+		actions = append(actions, Action{Title: "Show the diff in permissions since the last commit", Kind: Shows, Verb: "show", View: "diff", Acts: true})
+	}
+	return actions
+}
+
+func (f *File) configureActions() (actions []Action) {
+	add := func(title, verb string) {
+		actions = append(actions, Action{Title: title, Kind: Configures, Verb: verb, Acts: true})
+	}
+	if f.Request.Dir != policy.NoWorkspace && f.Policy.Blocker() == nil {
+		add("Add a summary of the sandbox to AGENTS.md", "summarize")
+	}
+	if f.Policy.Agent == policy.Codex {
+		if f.canTrust() {
+			add("Trust this project in Codex's global config…", "trust")
+		}
+		add("Add a writable root to Codex's global config…", "addRoot")
+	}
+	return actions
+}
+
+// selectedCommand returns the shell line that a selection stands for, or "". A comment that
+// starts with "$ " needs only the cursor.
+func (f *File) selectedCommand(selected text.Span) string {
+	file := f.Layer.File
+	if selected.Empty() {
+		line := uncomment(file.Lines().Span(file.Lines().Line(selected.Start)).Of(file.Text))
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			return command
+		}
+		return ""
+	}
+	line := strings.TrimLeft(selected.Of(file.Text), " \t")
+	if doc := f.Layer.Doc; doc != nil {
+		if _, onKey := doc.NodeAt(selected.End - len(line)); onKey {
+			return ""
+		}
+	}
+	if line = uncomment(line); strings.ContainsAny(line, "\r\n") {
+		return ""
+	}
+	return commandInRule(strings.TrimPrefix(line, "$ "))
+}
+
+func uncomment(line string) string {
+	return strings.TrimSpace(strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(line), "//"), "#"))
+}
+
+// commandInRule takes the command out of a selected "Bash(npm test *)", and leaves other text alone.
+func commandInRule(line string) string {
+	rule := strings.Trim(line, `",`)
+	if inside, ok := strings.CutPrefix(rule, "Bash("); ok && strings.HasSuffix(inside, ")") {
+		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(inside, ")"), ":*"), " *")
+	}
+	return line
+}
+
+// ShellCommand is the argv that runs a typed line.
+func ShellCommand(line string) []string { return []string{"sh", "-c", line} }
+
+// CommandTitle names a command in a menu or a progress bar.
+func CommandTitle(argv []string) string {
+	if len(argv) == 3 && slices.Equal(argv, ShellCommand(argv[2])) {
+		argv = argv[2:]
+	}
+	return text.Printable(secret.Redact(strings.Join(argv, " ")))
+}

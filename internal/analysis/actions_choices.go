@@ -1,0 +1,32 @@
+package analysis
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// ConfiguredAgents returns the agents that a status bar can switch to in the subject's workspace.
+func (s *Subject) ConfiguredAgents() []policy.Agent {
+	agents := []policy.Agent{}
+	for _, known := range formats {
+		if known.Agent() == s.Policy.Agent || known.Configured(s.Request.Machine, s.Request.Dir) {
+			agents = append(agents, known.Agent())
+		}
+	}
+	return agents
+}
+
+// Profiles returns the names that Selection.Profile can usefully take.
+func (s *Subject) Profiles() []string {
+	names := []string{}
+	if s.Policy.Agent == policy.Codex {
+		for _, entry := range files.Scan(s.Request.CodexHome()) {
+			if name, ok := strings.CutSuffix(entry.Name, ".config.toml"); ok && name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}

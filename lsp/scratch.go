@@ -1,0 +1,74 @@
+package lsp
+
+import (
+	"context"
+	"os"
+	"path"
+	"sync"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// scratch is a private folder for the documents that a plain client is shown. It lies in our state
+// folder, which no command that we run can write, unlike the usual temporary one.
+type scratch struct {
+	mu  sync.Mutex
+	dir string
+}
+
+// write returns the file's path.
+func (s *scratch) write(parent, name, content string) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dir == "" {
+		if err := os.MkdirAll(files.Native(parent), 0o700); err != nil {
+			return "", err
+		}
+		dir, err := os.MkdirTemp(files.Native(parent), "")
+		if err != nil {
+			return "", err
+		}
+		s.dir = files.FromNative(dir)
+	}
+	name = path.Join(s.dir, name)
+	return name, files.WriteWithin(s.dir, name, content, "")
+}
+
+// read returns "" for a file that cannot be read, as while an editor is replacing it.
+func (s *scratch) read(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	contents, _ := files.ReadWithin(s.dir, path.Join(s.dir, name))
+	return contents.Content
+}
+
+// remove takes "" for the whole folder.
+func (s *scratch) remove(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dir != "" {
+		_ = os.RemoveAll(files.Native(path.Join(s.dir, name))) // at worst a private file stays
+	}
+}
+
+func (s *server) writeScratch(name, content string) (string, error) {
+	return s.scratch.write(path.Join(s.Machine.StateDir(), "views"), name, content)
+}
+
+// showScratch opens a document in the editor, or else says where it is.
+func (s *server) showScratch(ctx context.Context, name, content string, focus bool) error {
+	written, err := s.writeScratch(name, content)
+	if err != nil {
+		return err
+	}
+	var outcome protocol.ShowDocumentResult
+	if s.client.showDocument {
+		err = s.call(ctx, protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: s.uriOf(s.latest(), written), TakeFocus: &focus}, &outcome)
+	}
+	if !outcome.Success && err == nil {
+		s.tell(protocol.MessageTypeInfo, "Open "+inert(s.clientPath(files.Native(written))))
+	}
+	return err
+}
