@@ -54,6 +54,13 @@ func (m *menu) wants(kind protocol.CodeActionKind) bool {
 	})
 }
 
+// wantsSome reports whether the request takes a kind, or any below it.
+func (m *menu) wantsSome(kind protocol.CodeActionKind) bool {
+	return m.wants(kind) || slices.ContainsFunc(m.only, func(wanted protocol.CodeActionKind) bool {
+		return strings.HasPrefix(string(wanted), string(kind+"."))
+	})
+}
+
 // addFixes is for the findings on the selected lines, wherever in the line the cursor is.
 func (m *menu) addFixes() {
 	lines := m.Layer.File.Lines()
@@ -99,7 +106,7 @@ func (m *menu) addFixAll() {
 }
 
 func (m *menu) addCommands() {
-	if len(m.only) > 0 && !slices.ContainsFunc(m.only, func(kind protocol.CodeActionKind) bool { return strings.HasPrefix(string(kind), string(kindSource)) }) && !m.wants(kindSource) {
+	if !m.wantsSome(kindSource) {
 		return
 	}
 	for _, action := range m.Actions(m.selected) {

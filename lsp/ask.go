@@ -67,7 +67,7 @@ func (c *invocation) prompt(kind, title string) (answer string, err error) {
 // promptInFile works in any editor that can open and save a file. An editor may save half a line
 // by itself, so the answer is shown again before it counts.
 func (c *invocation) promptInFile(kind, title string) (string, error) {
-	name := kind + "-" + c.newToken() + ".txt"
+	name := kind + "-" + newToken() + ".txt"
 	if err := c.showScratch(c.ctx, name, "\n# "+title+": type it on the first line, then save.\n", true); err != nil {
 		return "", err
 	}

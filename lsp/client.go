@@ -19,7 +19,7 @@ type client struct {
 	configuration, watches, relativePatterns     bool
 	applyEdit, documentChanges, createsFiles     bool
 	showDocument, progress                       bool
-	actionLiterals, nestedSymbols, snippets      bool
+	nestedSymbols, snippets                      bool
 }
 
 // extensions are capabilities.experimental["sbx-ls"].
@@ -27,6 +27,7 @@ type extensions struct {
 	Prompt   bool `json:"prompt"`
 	Previews bool `json:"previews"`
 	Terminal bool `json:"terminal"`
+	Suggest  bool `json:"suggest"`
 	Push     bool `json:"push"`
 }
 
@@ -52,7 +53,6 @@ func newClient(can *protocol.ClientCapabilities) client {
 		createsFiles:         slices.Contains(of(workspace.WorkspaceEdit).ResourceOperations, protocol.ResourceOperationKindCreate),
 		showDocument:         of(window.ShowDocument).Support,
 		progress:             of(window.WorkDoneProgress),
-		actionLiterals:       of(document.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		nestedSymbols:        of(of(document.DocumentSymbol).HierarchicalDocumentSymbolSupport),
 		snippets:             of(of(of(document.Completion).CompletionItem).SnippetSupport),
 	}

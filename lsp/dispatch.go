@@ -50,6 +50,22 @@ func (s *server) called(ctx context.Context, request *jsonrpc2.Request) (any, er
 		return nil, nil
 	case protocol.MethodTextDocumentDiagnostic:
 		return inline(request, s.pullDiagnostics)
+	case protocol.MethodTextDocumentCompletion:
+		return inline(request, s.completion)
+	case protocol.MethodTextDocumentHover:
+		return inline(request, s.hover)
+	case protocol.MethodTextDocumentDefinition:
+		return inline(request, s.definition)
+	case protocol.MethodTextDocumentReferences:
+		return inline(request, s.references)
+	case protocol.MethodTextDocumentCodeLens:
+		return inline(request, s.codeLens)
+	case protocol.MethodTextDocumentDocumentSymbol:
+		return detached(ctx, s, request, s.symbols)
+	case protocol.MethodTextDocumentDocumentLink:
+		return detached(ctx, s, request, s.links)
+	case protocol.MethodTextDocumentCodeAction:
+		return detached(ctx, s, request, s.codeActions)
 	case protocol.MethodWorkspaceExecuteCommand:
 		return detached(ctx, s, request, s.executeCommand)
 	}

@@ -25,6 +25,9 @@ type document struct {
 	hiddenMark bool
 }
 
+// verbatim reports whether the client holds exactly the text. A file that is not open has no document.
+func (d *document) verbatim() bool { return d != nil && !d.hiddenMark }
+
 func (s *server) didOpen(params *wire.DidOpen) {
 	item := &params.TextDocument
 	path, ok := s.pathOf(item.URI)
@@ -81,7 +84,7 @@ func (s *server) store(d *document) {
 	if !s.client.pulls && !behind {
 		s.push(s.current(), d)
 	}
-	if behind || len(v.documents) > 1 || s.client.Previews {
+	if behind || len(v.documents) > 1 || s.client.Previews || s.previews.any.Load() {
 		s.wake()
 	}
 }

@@ -3,14 +3,12 @@ package lsp
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // guard confines the workspace scope to the client's own folders, so that no call names a path.
@@ -103,6 +101,7 @@ func (c *invocation) addRoot() (done, error) {
 }
 
 // editGuarded works out an edit, asks what it needs asking, and makes it. verb labels the yes.
+// A file that is open, or that the guard will not write, is left to the editor.
 func (c *invocation) editGuarded(verb string, plan func(*analysis.Subject) (*analysis.GuardedEdit, error)) error {
 	subject, err := c.subject()
 	if err != nil {
@@ -112,7 +111,7 @@ func (c *invocation) editGuarded(verb string, plan func(*analysis.Subject) (*ana
 	if err != nil {
 		return err
 	}
-	shown := text.Printable(subject.Policy.Display(edit.Before.Path))
+	shown := inert(subject.Policy.Display(edit.Before.Path))
 	if !edit.Changes() {
 		c.tell(protocol.MessageTypeInfo, shown+" already says that.")
 		return nil
@@ -125,20 +124,19 @@ func (c *invocation) editGuarded(verb string, plan func(*analysis.Subject) (*ana
 			return err
 		}
 	}
-	saved, err := c.makeEdit(verb, edit)
-	if err == nil {
-		c.tell(protocol.MessageTypeInfo, strings.TrimSpace("Changed "+shown+". "+map[bool]string{false: "Save it to finish."}[saved]))
-	}
-	return err
-}
-
-// makeEdit leaves to the editor a file that is open there, or that the guard will not write.
-func (c *invocation) makeEdit(label string, edit *analysis.GuardedEdit) (saved bool, err error) {
 	if edit.Outside != "" {
 		edit.Before = &files.File{Path: edit.Outside, Text: edit.Before.Text}
-	} else if c.latest().bufferOf(edit.Before.Path) == nil {
-		defer c.current()
-		return true, edit.Write()
 	}
-	return false, c.applyEdit(c.ctx, label, edit.Rewrite)
+	message := "Changed " + shown + "."
+	if edit.Outside != "" || c.latest().bufferOf(edit.Before.Path) != nil {
+		message += " Save it to finish."
+		err = c.applyEdit(c.ctx, verb, edit.Rewrite)
+	} else {
+		defer c.current()
+		err = edit.Write()
+	}
+	if err == nil {
+		c.tell(protocol.MessageTypeInfo, message)
+	}
+	return err
 }

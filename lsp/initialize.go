@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -33,6 +34,14 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{
 			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes,
 		},
+		CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: strings.Split(`. [ " ' / = : (`, " ")},
+		HoverProvider:          yes,
+		DefinitionProvider:     yes,
+		ReferencesProvider:     yes,
+		DocumentSymbolProvider: yes,
+		DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
+		CodeLensProvider:       &protocol.CodeLensOptions{},
+		CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll, kindSource}},
 		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: commandNames()},
 		Workspace: &protocol.WorkspaceOptions{
 			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: yes},

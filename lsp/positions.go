@@ -11,16 +11,15 @@ import (
 
 // mapFile is for a file that analysis read, open or not.
 func (s *server) mapFile(v *view, file *files.File) *position.Mapper {
-	open := v.documents[file.Path]
-	return position.NewMapper(file.Text, file.Lines(), s.client.unit, open != nil && !open.hiddenMark)
+	return position.NewMapper(file.Text, file.Lines(), s.client.unit, v.documents[file.Path].verbatim())
 }
 
 // mapDocument shares the line index of analysis where it can.
 func (s *server) mapDocument(v *view, d *document) *position.Mapper {
 	if file, err := v.machine.Files.Read(d.path); err == nil && file.Text == d.text {
-		return position.NewMapper(d.text, file.Lines(), s.client.unit, !d.hiddenMark)
+		return position.NewMapper(d.text, file.Lines(), s.client.unit, d.verbatim())
 	}
-	return position.NewMapper(d.text, text.IndexLines(d.text), s.client.unit, !d.hiddenMark)
+	return position.NewMapper(d.text, text.IndexLines(d.text), s.client.unit, d.verbatim())
 }
 
 // location is for an origin in a file.

@@ -21,11 +21,11 @@ type progress struct {
 }
 
 // newToken is unique across servers too, since a bridge may show an editor several in turn.
-func (s *server) newToken() string { return rand.Text()[:8] }
+func newToken() string { return rand.Text()[:8] }
 
 // beginProgress is for the request's own goroutine.
 func (c *invocation) beginProgress(title string) *progress {
-	p := &progress{server: c.server, ctx: c.ctx, name: "sbx-ls-" + c.newToken(), token: c.progressToken}
+	p := &progress{server: c.server, ctx: c.ctx, name: "sbx-ls-" + newToken(), token: c.progressToken}
 	c.progressToken = nil // a token serves once
 	p.cancelBy(jsonrpc2.NewStringID(p.name))
 	if p.token != nil {

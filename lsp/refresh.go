@@ -13,9 +13,12 @@ const pollInterval = 2 * time.Second
 
 // wake has everything that the client shows brought up to date. Calls that come while that is
 // under way are folded into one.
-func (s *server) wake() {
+func (s *server) wake() { signal(s.changed) }
+
+// signal takes a channel with room for one.
+func signal(pending chan<- struct{}) {
 	select {
-	case s.changed <- struct{}{}:
+	case pending <- struct{}{}:
 	default:
 	}
 }
@@ -51,6 +54,10 @@ func (s *server) refresh(v *view) {
 	if outdated {
 		s.request(protocol.MethodWorkspaceDiagnosticRefresh, nil)
 	}
+	if s.client.refreshesLenses && s.lenses.outdated(v) {
+		s.request(protocol.MethodWorkspaceCodeLensRefresh, nil)
+	}
+	signal(s.previews.stale)
 }
 
 func (s *server) registerWatchers() {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"sync"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -23,17 +24,24 @@ func (s *scratch) write(parent, name, content string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dir == "" {
-		if err := os.MkdirAll(files.Native(parent), 0o700); err != nil {
-			return "", err
-		}
-		dir, err := os.MkdirTemp(files.Native(parent), "")
-		if err != nil {
-			return "", err
-		}
-		s.dir = files.FromNative(dir)
+		sweep(parent)
+		s.dir = path.Join(parent, newToken())
+	}
+	if err := os.MkdirAll(files.Native(s.dir), 0o700); err != nil {
+		return "", err
 	}
 	name = path.Join(s.dir, name)
 	return name, files.WriteWithin(s.dir, name, content, "")
+}
+
+// sweep removes the folders of servers that were killed. One that is only idle makes its own again.
+func sweep(parent string) {
+	for _, entry := range files.Scan(parent) {
+		name := files.Native(path.Join(parent, entry.Name))
+		if info, err := os.Lstat(name); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(name) // the next server tries again
+		}
+	}
 }
 
 // read returns "" for a file that cannot be read, as while an editor is replacing it.

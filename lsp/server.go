@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -53,6 +54,10 @@ type server struct {
 	changed   chan struct{}
 	cancels   cancels
 	published published
+	lenses    lenses
+	previews  previews
+	scratch   scratch
+	grants    atomic.Pointer[[]grant]
 	share     wslShare
 }
 
@@ -60,7 +65,7 @@ type server struct {
 // been killed and cleaned up after. A reader that is still blocked is the caller's to close.
 func Serve(ctx context.Context, stream *wire.Stream, options Options) error {
 	s := &server{Options: options, stream: stream, changed: make(chan struct{}, 1)}
-	s.view = newView(options)
+	s.view, s.previews.stale = newView(options), make(chan struct{}, 1)
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.conn = jsonrpc2.NewConn(forgivingStream{stream, s}, jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(context.Background(), s.handle)
@@ -69,6 +74,7 @@ func Serve(ctx context.Context, stream *wire.Stream, options Options) error {
 	cause := context.Cause(s.ctx)
 	s.mu.Unlock()
 	s.tasks.Wait()
+	s.scratch.remove("")
 	if errors.Is(cause, ErrNoShutdown) {
 		return cause
 	}

@@ -72,7 +72,7 @@ func (s *server) localPath(given string) string {
 
 // clientPath spells an absolute path of this OS for the client.
 func (s *server) clientPath(native string) string {
-	if share := s.share.Load(); share != nil {
+	if share := s.share.Load(); share != nil && native != "" {
 		return share.Path(native)
 	}
 	return native
