@@ -81,7 +81,7 @@ func (c *invocation) diff() (page, error) {
 		return page{}, err
 	}
 	printed, err := c.print(changes.Preview())
-	printed.Wider = new(changes.IsWider())
+	printed.Wider = new(changes.Wider)
 	return printed, err
 }
 
