@@ -6,12 +6,9 @@ import (
 	"path"
 )
 
-// PlaceholderMode marks an empty folder that stands in for a protected path while a command runs:
-// a mount needs something to cover. Real folders are sticky only when others may write in them.
-const PlaceholderMode = fs.ModeSticky | 0o755
-
-// IsPlaceholder reports whether a path, with its Lstat, is a marked folder that holds nothing but
-// other placeholders. To a policy such a path is still missing.
+// IsPlaceholder reports whether a path, with its Lstat, only stands in for a protected path while a
+// command runs, because a mount needs something to cover. That is a marked folder which holds
+// nothing but other placeholders. To a policy such a path is still missing.
 func IsPlaceholder(name string, info fs.FileInfo) bool {
 	if !HasPlaceholderMark(info) {
 		return false
@@ -25,7 +22,8 @@ func IsPlaceholder(name string, info fs.FileInfo) bool {
 	return err == nil || os.IsNotExist(err)
 }
 
-// HasPlaceholderMark reports whether a folder was created with PlaceholderMode, under any umask.
+// HasPlaceholderMark reports whether a folder is sticky though only its owner may write in it,
+// which no real folder has a reason to be.
 func HasPlaceholderMark(info fs.FileInfo) bool {
 	return info.Mode()&(fs.ModeDir|fs.ModeSticky|0o022) == fs.ModeDir|fs.ModeSticky
 }

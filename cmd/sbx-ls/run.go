@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,11 @@ func (a *app) runCommand() *cobra.Command {
 		Example: "  sbx-ls run -- npm test\n  sbx-ls run --trace -- go build ./...",
 	}
 	command.Flags().SetInterspersed(false)
-	flags := addPolicyFlags(command)
+	flags, output := addPolicyFlags(command), addFormatFlag(command)
 	var request analysis.RunRequest
 	command.Flags().BoolVarP(&request.Yes, "yes", "y", false, "agree to every question, for this run; it lifts no block")
 	command.Flags().BoolVar(&request.Trace, "trace", false, "list what the sandbox blocks, and how to allow it (slower)")
+	apply := command.Flags().Bool("apply", false, "trace, and ask whether to save each offered grant; with --yes, save the safest ones")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if request.Argv = args; len(args) == 0 {
 			return errors.New("usage: sbx-ls " + command.Use)
@@ -34,24 +36,40 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result, err := a.runOnTerminal(command.Context(), subject, request)
+		request.Trace = request.Trace || *apply
+		result, err := subject.Run(command.Context(), a.onTerminal(request, output))
 		if err != nil {
 			return exitError{analysis.ExitRefused, err}
+		}
+		if output.isJSON() {
+			err = a.printJSON(result)
+		} else {
+			a.printDenials(subject.Policy, result, request.Trace, *apply)
+		}
+		if *apply {
+			err = errors.Join(err, a.applyOffers(subject, result.Offers, request.Yes))
+		}
+		if err != nil {
+			return exitError{cmp.Or(result.ExitCode, exitFailure), err}
 		}
 		return exit(result.ExitCode)
 	}
 	return command
 }
 
-// runOnTerminal connects a request to our own streams and signals.
-func (a *app) runOnTerminal(ctx context.Context, subject *analysis.Subject, request analysis.RunRequest) (*analysis.RunResult, error) {
+// onTerminal connects a request to our own streams and signals.
+func (a *app) onTerminal(request analysis.RunRequest, output *outputFormat) analysis.RunRequest {
 	paint := a.painterFor(a.stderr)
 	request.Streams = run.Streams{Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, RelaySignals: true}
+	if output.isJSON() {
+		// Our own output is the one object.
+		request.Stdout = a.stderr
+	}
 	request.Notice = func(sentence string) { fmt.Fprintln(a.stderr, paint(faint, "sbx-ls: "+sentence)) }
 	if a.canAsk() {
 		request.Ask = func(_ context.Context, question analysis.Question) (bool, error) { return a.confirm(question), nil }
 	}
-	return subject.Run(ctx, request)
+	return request
 }
 
 func (a *app) canAsk() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }

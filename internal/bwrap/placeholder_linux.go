@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -48,7 +49,7 @@ func acquire(plan *Plan, stateDir string) (*lease, *Plan, error) {
 		if isImpossible(name) {
 			continue
 		}
-		switch lock, err := hold(name); {
+		switch lock, err := hold(name, modeOf(plan, name)); {
 		case err == nil:
 			l.locks = append(l.locks, lock)
 		case errors.Is(err, errUnlockable):
@@ -64,13 +65,26 @@ func acquire(plan *Plan, stateDir string) (*lease, *Plan, error) {
 	return l, &reduced, nil
 }
 
+// modeOf keeps a placeholder private if it stands for something secret, in case that is put in it.
+func modeOf(plan *Plan, name string) uint32 {
+	if slices.Contains(plan.Steps, Step{Action: HideFolder, Path: name}) {
+		return unix.S_ISVTX | 0o700
+	}
+	return unix.S_ISVTX | 0o755
+}
+
+func isMarked(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && files.HasPlaceholderMark(info)
+}
+
 // errUnlockable is for a folder that exists but is closed to us, and so is no placeholder.
 var errUnlockable = errors.New("the folder cannot be opened")
 
 // hold makes sure that a folder exists, and locks it against removal by other runs.
-func hold(name string) (int, error) {
+func hold(name string, mode uint32) (int, error) {
 	for {
-		created := unix.Mkdir(name, unix.S_ISVTX|uint32(files.PlaceholderMode.Perm()))
+		created := unix.Mkdir(name, mode)
 		if created != nil && created != unix.EEXIST {
 			return 0, created
 		}
@@ -78,11 +92,11 @@ func hold(name string) (int, error) {
 		switch {
 		case errors.Is(err, unix.ENOENT):
 			continue
-		case errors.Is(err, unix.EACCES):
+		case errors.Is(err, unix.EACCES) && !isMarked(name):
 			return 0, errUnlockable
 		case err == nil && created == nil:
 			// Whatever the umask, other users' runs must be able to lock it too.
-			_ = unix.Fchmod(lock, unix.S_ISVTX|uint32(files.PlaceholderMode.Perm()))
+			_ = unix.Fchmod(lock, mode)
 		}
 		return lock, err
 	}
@@ -137,6 +151,9 @@ func (l *lease) release() {
 
 // removeUnheld only ever removes marked, empty folders. One that has gained content loses its mark.
 func removeUnheld(names []string) {
+	// The last close of a removed folder may wait for the disk, so those waits overlap.
+	var closing sync.WaitGroup
+	defer closing.Wait()
 	for _, name := range slices.Backward(names) {
 		lock, err := lockFolder(name, unix.LOCK_EX|unix.LOCK_NB)
 		if err != nil {
@@ -147,7 +164,8 @@ func removeUnheld(names []string) {
 				_ = unix.Fchmod(lock, uint32(info.Mode().Perm()))
 			}
 		}
-		unix.Close(lock)
+		_ = unix.Flock(lock, unix.LOCK_UN)
+		closing.Go(func() { unix.Close(lock) })
 	}
 }
 

@@ -2,7 +2,6 @@ package bwrap
 
 import (
 	"context"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -27,8 +26,6 @@ func command(t testing.TB, tree *testkit.Tree, p *policy.Policy, script string) 
 // execute runs a command to its end and returns all that it printed.
 func execute(t testing.TB, c Command) (output string, code int) {
 	t.Helper()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	var printed strings.Builder
 	c.Stdout, c.Stderr = &printed, &printed
 	process, err := Start(c)

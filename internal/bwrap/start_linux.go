@@ -44,8 +44,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 }
 
-// Start starts a command in its sandbox. The sandbox dies with the calling thread, so the caller
-// locks its goroutine to that thread until Wait has returned.
+// Start starts a command in its sandbox. The sandbox dies with the thread that started it, which
+// Go keeps as long as the process unless a goroutine ends while locked to it.
 func Start(c Command) (*Process, error) {
 	lease, plan, err := acquire(c.Plan, c.StateDir)
 	if err != nil {

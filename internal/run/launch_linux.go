@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"runtime"
 	"slices"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -50,8 +49,6 @@ func (l *launch) run(ctx context.Context) (int, error) {
 	server := l.newProxy()
 	signals, stop := l.catchSignals()
 	defer stop()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	process, err := bwrap.Start(bwrap.Command{
 		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, StateDir: l.Machine.StateDir(),
 		Argv: l.Argv, Env: l.environment(server, bwrap.ProxyPort), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,

@@ -23,17 +23,23 @@ func (l *launch) catchSignals() (signals <-chan os.Signal, stop func()) {
 	if !l.RelaySignals {
 		return nil, func() {}
 	}
-	caught := make(chan os.Signal, 16)
-	for _, relayed := range []os.Signal{
-		syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP,
-		syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
-	} {
-		// What nohup has us ignore, the command ignores too.
-		if !signal.Ignored(relayed) {
-			signal.Notify(caught, relayed)
+	caught, stopped := make(chan os.Signal, 16), make(chan struct{})
+	// Each signal takes a round trip to another thread, so that is done while the sandbox comes up.
+	// A signal before then kills us, and the sandbox with us.
+	go func() {
+		for _, relayed := range []os.Signal{
+			syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP,
+			syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH, syscall.SIGTSTP, syscall.SIGCONT,
+		} {
+			// What nohup has us ignore, the command ignores too.
+			if !signal.Ignored(relayed) {
+				signal.Notify(caught, relayed)
+			}
 		}
-	}
-	return caught, func() { signal.Stop(caught) }
+		<-stopped
+		signal.Stop(caught)
+	}()
+	return caught, func() { close(stopped) }
 }
 
 // supervise waits for a sandbox, passing signals on and killing it if ctx is cancelled.

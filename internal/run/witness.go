@@ -10,6 +10,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run/proxy"
 	"github.com/sbx-ls/sbx-ls/internal/run/trace"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -60,9 +61,19 @@ func (w *witness) attempt(attempt trace.Attempt) {
 	if isHarmless(attempt) || !w.couldSucceed(attempt) {
 		return
 	}
+	attempt.Probe = attempt.Probe || attempt.NotFound && attempt.Op == policy.Read && w.isOptional(attempt.Path)
 	if decision := w.policy.Decide(w.disk, attempt.Op, attempt.Path); decision.Verdict != policy.Allow {
 		w.keep(Denial{Attempt: attempt, Decision: decision})
 	}
+}
+
+// isOptional recognises the system's files and the user's settings. Where a policy hides whole
+// trees, programs miss many of those and carry on.
+func (w *witness) isOptional(name string) bool {
+	if relative, ok := files.Below(name, w.policy.Home); ok {
+		return strings.HasPrefix(relative, ".") && !slices.ContainsFunc(secret.HomePlaces(), func(p secret.Place) bool { return p.Covers(relative) })
+	}
+	return slices.ContainsFunc([]string{"/etc", "/usr", "/run", "/var/lib", "/var/cache"}, func(dir string) bool { return files.Within(name, dir) })
 }
 
 // couldSucceed is false for what would fail without a sandbox too.

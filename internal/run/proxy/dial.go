@@ -64,7 +64,6 @@ func (s *Server) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 // decideAddress judges where an allowed host leads. Whoever runs a domain can point it anywhere,
 // so a local address needs an entry of its own.
 func (s *Server) decideAddress(req *request, address netip.Addr) policy.Decision {
-	allowed := policy.Decision{Verdict: policy.Allow}
 	spelled := address.WithZone("").String()
 	names := []string{spelled}
 	if address.IsLoopback() {
@@ -83,10 +82,17 @@ func (s *Server) decideAddress(req *request, address netip.Addr) policy.Decision
 			return decision
 		}
 	}
-	if listed || s.network.LocalByWildcard || !policy.IsLocal(address) && !isOwnAddress(address) {
-		return allowed
+	denied := policy.Decision{Verdict: policy.Deny, Origin: s.network.Origin}
+	switch {
+	case listed:
+	case req.host != spelled && slices.ContainsFunc(s.network.DeniedAddresses, func(p netip.Prefix) bool { return p.Contains(address.WithZone("")) }):
+		denied.Reason = "it resolves to " + spelled + ", which is a denied address"
+		return denied
+	case !s.network.LocalByWildcard && (policy.IsLocal(address) || isOwnAddress(address)):
+		denied.Reason = "it leads to the local address " + spelled + ", which needs an entry of its own"
+		return denied
 	}
-	return policy.Decision{Verdict: policy.Deny, Origin: s.network.Origin, Reason: "it leads to the local address " + spelled + ", which needs an entry of its own"}
+	return policy.Decision{Verdict: policy.Allow}
 }
 
 // isOwnAddress catches this machine's public addresses, which reach its servers as loopback does.

@@ -189,15 +189,13 @@ func attemptOf(c call, o operand, name string) Attempt {
 		if attempt.Probe = true; has("W_OK") {
 			attempt.Op = policy.Write
 		}
-	case isLookup(c.name) || has("O_PATH"):
+	case isLookup(c.name) || has("O_PATH") || c.name == "execve":
 		attempt.Probe = true
 	case has("O_CREAT"):
 		attempt.Op, attempt.Effect = policy.Write, MakesFile
 	case has("O_WRONLY") || has("O_RDWR") || has("O_TRUNC"):
 		attempt.Op = policy.Write
 	}
-	// Where a policy hides whole trees, every search along a path misses something.
-	attempt.Probe = attempt.Probe || attempt.NotFound && attempt.Op == policy.Read
 	return attempt
 }
 
