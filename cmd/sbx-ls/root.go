@@ -25,6 +25,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.diffCommand(),
 		a.fileCommand(),
 		a.runCommand(),
+		a.doctorCommand(),
 		a.connectCommand(),
 		a.sbplCommand(),
 	)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 )
 
 // The helper is this same binary, started by bubblewrap inside the sandbox for what bubblewrap
-// cannot do: listen in the new network namespace, and make many mounts quickly. It then becomes
+// cannot do: listen in the new network namespace, and make many mounts quickly. It then starts
 // the command.
 
 // helperPath is where the binary appears in the sandbox's private /dev.
@@ -116,7 +115,7 @@ func awaitHelper(channel *os.File) (*os.File, error) {
 	case err != nil || size == 0:
 		return nil, err
 	case message[0] == helperCannotMount:
-		return nil, errCannotMount
+		return nil, fmt.Errorf("%w: %s", errCannotMount, message[1:size])
 	case message[0] == helperFailed:
 		return nil, fmt.Errorf("the sandbox could not be set up: %s", message[1:size])
 	}
@@ -159,7 +158,10 @@ func runHelper(jobFile *os.File, channel int) int {
 	if err := unix.Sendmsg(channel, []byte{helperReady}, rights, nil, 0); err != nil {
 		return 1
 	}
-	return become(job)
+	if job.Steps != nil {
+		return startCommand(job, runAsInit)
+	}
+	return startCommand(job, unix.Exec)
 }
 
 func listenOnLoopback(port int) (int, error) {
@@ -171,31 +173,4 @@ func listenOnLoopback(port int) (int, error) {
 		return 0, err
 	}
 	return fd, unix.Listen(fd, unix.SOMAXCONN)
-}
-
-// become starts the command as bubblewrap would: with PWD set, and by the rules of execvp.
-func become(job helperJob) int {
-	os.Clearenv()
-	for _, entry := range append(job.Env, "PWD="+job.Dir) {
-		name, value, _ := strings.Cut(entry, "=")
-		_ = os.Setenv(name, value)
-	}
-	environ := os.Environ()
-	if _, ok := os.LookupEnv("PATH"); !ok {
-		_ = os.Setenv("PATH", "/bin:/usr/bin")
-	}
-	program, err := exec.LookPath(job.Argv[0])
-	if err == nil || errors.Is(err, exec.ErrDot) {
-		if err = unix.Exec(program, job.Argv, environ); errors.Is(err, unix.ENOEXEC) {
-			err = unix.Exec("/bin/sh", append([]string{"sh", program}, job.Argv[1:]...), environ)
-		}
-	}
-	if lookup := (*exec.Error)(nil); errors.As(err, &lookup) {
-		err = lookup.Err
-	}
-	fmt.Fprintf(os.Stderr, "sbx-ls: cannot start %q in the sandbox: %v\n", job.Argv[0], err)
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
-		return exitNotFound
-	}
-	return exitNotExecutable
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // For a long plan, bubblewrap gives the helper the host's tree and the right to mount. The helper
-// builds the new root in this stage, moves into it, and gives up both before the command starts.
+// builds the new root in this stage, moves into it, and gives up both before the command starts. It is
+// then the sandbox's first process: bubblewrap's would lead the command back to the host's tree.
 const (
 	stage       = "/dev/.sbx-ls-stage"
 	newRoot     = stage + "/root"
@@ -22,7 +23,7 @@ const (
 
 func (inv *invocation) addStage() {
 	inv.add("--bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", stage, "--dev-bind", "/dev", hostDevices)
-	inv.add("--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SETPCAP", "--cap-add", "CAP_DAC_OVERRIDE")
+	inv.add("--as-pid-1", "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SETPCAP", "--cap-add", "CAP_DAC_OVERRIDE")
 }
 
 // buildRoot carries out the steps in time that grows with their number, not with its square.
@@ -140,9 +141,6 @@ func dropCapabilities() error {
 	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
 		return err
 	}
-	// Bubblewrap's first process still sees the host's tree. Its capabilities keep us out of it.
-	if _, err := os.Readlink("/proc/1/root"); !errors.Is(err, os.ErrPermission) {
-		return errors.New("the sandbox's first process is open to the command")
-	}
-	return nil
+	// Our other threads still see the host's tree, so the command must not reach them through /proc.
+	return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 }

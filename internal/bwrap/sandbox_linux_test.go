@@ -2,6 +2,7 @@ package bwrap
 
 import (
 	"context"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -31,9 +32,10 @@ func execute(t testing.TB, c Command) (output string, code int) {
 	process, err := Start(c)
 	if err == nil {
 		code, err = process.Wait()
+		process.Proxy.Close()
 	}
 	if err != nil {
-		t.Fatalf("%v\n%s\n%s", err, printed.String(), c.Plan)
+		t.Fatalf("%v\n%s\n%.2000s", err, printed.String(), c.Plan)
 	}
 	return printed.String(), code
 }
@@ -52,8 +54,43 @@ func padded(c Command) Command {
 	return c
 }
 
+// viaHelper is padded, once the helper has shown that it can mount the plan. Start would hide its
+// failure by turning to bubblewrap.
+func viaHelper(t *testing.T, c Command) Command {
+	t.Helper()
+	if err := tryHelperMounts(c); err != nil {
+		t.Errorf("%v\n%s", err, c.Plan)
+	}
+	return padded(c)
+}
+
 // withBothMounters runs a test once for bubblewrap's mounts and once for the helper's.
 func withBothMounters(t *testing.T, test func(t *testing.T, adapt func(Command) Command)) {
 	t.Run("bubblewrap", func(t *testing.T) { test(t, func(c Command) Command { return c }) })
-	t.Run("helper", func(t *testing.T) { test(t, padded) })
+	t.Run("helper", func(t *testing.T) {
+		needHelperMounts(t)
+		test(t, func(c Command) Command { return viaHelper(t, c) })
+	})
+}
+
+// needHelperMounts skips a test where bubblewrap's children get no capabilities, as under AppArmor.
+func needHelperMounts(t *testing.T) {
+	trial := exec.Command(testkit.Need(t, "bwrap"), "--unshare-user", "--bind", "/", "/", "--cap-add", "CAP_SYS_ADMIN", "unshare", "--mount", "true")
+	if said, err := trial.CombinedOutput(); err != nil {
+		t.Skipf("only bubblewrap can mount here: %s", said)
+	}
+}
+
+func tryHelperMounts(c Command) error {
+	held, plan, err := acquire(c.Plan, c.StateDir)
+	if err != nil {
+		return err
+	}
+	defer held.release()
+	c.Plan, c.Argv = plan, []string{noProgram}
+	process, err := start(c, true)
+	if err == nil {
+		process.reap()
+	}
+	return err
 }

@@ -54,7 +54,8 @@ func Start(c Command) (*Process, error) {
 	c.Plan = plan
 	process, err := start(c, len(plan.Steps) > maxBubblewrapSteps)
 	if errors.Is(err, errCannotMount) {
-		// AppArmor takes all capabilities from bubblewrap's children. The command has not started.
+		// AppArmor takes all capabilities from bubblewrap's children, and kernels before 5.12 lack
+		// a call that the helper needs. The command has not started.
 		process, err = start(c, false)
 	}
 	if err != nil {
