@@ -44,6 +44,11 @@ func (p *Policy) judge(argv []string) CommandDecision {
 // DecideCommand answers whether the agent would start a command.
 func (p *Policy) DecideCommand(argv []string) CommandDecision {
 	decision := p.judge(argv)
+	if p.Interpose != nil {
+		declared := decision.Verdict
+		decision.Decision = p.Interpose(0, decision.Decision)
+		decision.ByRule = decision.ByRule && (declared != Allow || decision.Verdict == Allow)
+	}
 	if len(p.Faults) > 0 {
 		decision.Decision = Decision{Unknown, p.Faults[0].Message, p.Faults[0].Origin}
 	}

@@ -104,6 +104,9 @@ func (p *Policy) DecideTool(disk Disk, op Op, name string) Decision {
 	if atLink := p.decideIn(p.Tools, disk, op, p.OS.alias(name)); atLink.Verdict < decision.Verdict {
 		decision = atLink
 	}
+	if p.Interpose != nil {
+		decision = p.Interpose(op, decision)
+	}
 	return p.qualify(decision)
 }
 

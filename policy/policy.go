@@ -73,6 +73,10 @@ type Policy struct {
 	// Escapes are the ways round the sandbox, apart from Commands, Approval and Environment.
 	Escapes []Escape
 
+	// Interpose, if set, withholds a verdict on a file tool or (with op zero) on a command that a
+	// hook could overturn. Diff does not call it, and so still compares what the files declare.
+	Interpose func(op Op, declared Decision) Decision
+
 	// Faults are why the agent refuses its files or cannot start a command.
 	Faults []Fault
 	// Ignored are the settings that do not do what they say.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/claude"
 	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -11,6 +12,7 @@ import (
 // formats are all the agents that we know.
 var formats = []format.Format{
 	codex.Format{},
+	claude.Format{},
 }
 
 // Agents lists the names that --agent takes.

@@ -1,0 +1,157 @@
+package claude
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/shell"
+)
+
+// builtInApproval knows the commands that pass without a rule. The published list of read-only
+// ones is partial, so others that only look at things are Unknown.
+func (k *call) builtInApproval(command shell.Command) outcome {
+	argv := command.Argv()
+	readOnly := outcome{policy.Allow, "it is a read-only command", policy.BuiltIn}
+	perhaps := outcome{policy.Unknown, "it may count as read-only: that list is published only in part", policy.BuiltIn}
+	if command.Has&(shell.Variable|shell.Substitution) != 0 {
+		readOnly = perhaps
+	}
+	switch argv[0] {
+	case "ls", "cat", "echo", "pwd", "head", "tail", "grep", "wc", "which", "diff", "stat", "du", "cd":
+		return readOnly
+	case "find":
+		if !needsExactRule(command) && !slices.ContainsFunc(argv, func(arg string) bool { return strings.HasPrefix(arg, "-ok") || strings.HasPrefix(arg, "-fp") }) {
+			return readOnly
+		}
+	case "git":
+		switch {
+		case len(argv) > 1 && isWord(argv[1], "status log diff show blame rev-parse ls-files"):
+			return readOnly
+		case len(argv) > 1 && isWord(argv[1], "branch tag remote stash config describe shortlog reflog grep ls-remote ls-tree cat-file rev-list merge-base worktree for-each-ref --no-pager"):
+			return perhaps
+		}
+	case "mkdir", "touch", "rm", "rmdir", "mv", "cp", "sed":
+		if k.mode.Value == modeAcceptEdits {
+			return k.acceptedEdit(command)
+		}
+	}
+	if isWord(argv[0], otherReaders) || len(argv) == 2 && (argv[1] == "--version" || argv[1] == "--help") {
+		return perhaps
+	}
+	return outcome{}
+}
+
+const otherReaders = "basename cal cmp column comm cut date df dirname egrep expr false fd fgrep file fold free groups hexdump hostname id jq " +
+	"locale lsof md5sum netstat nl nproc od paste pgrep printf ps readlink realpath rev rg sed seq sha1sum sha256sum sleep sort strings " +
+	"tac test [ tr tree true type uname uniq uptime whoami"
+
+func isWord(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// acceptedEdit passes a file command whose every path the file tools could write.
+func (k *call) acceptedEdit(command shell.Command) outcome {
+	for _, operand := range operands(command) {
+		name, known := k.locate(operand)
+		if !known {
+			return outcome{policy.Unknown, "acceptEdits passes it only inside the working directories, and its paths are not fixed", k.mode.Origin}
+		}
+		if k.policy.DecideTool(k.Files, policy.Write, name).Verdict < policy.Unknown {
+			return outcome{}
+		}
+	}
+	return outcome{policy.Allow, "acceptEdits passes file commands inside the working directories", k.mode.Origin}
+}
+
+// operands returns the words that name files, for the few commands whose syntax is known here.
+func operands(command shell.Command) (words []shell.Word) {
+	for _, word := range command.Words[1:] {
+		if !strings.HasPrefix(word.Text, "-") {
+			words = append(words, word)
+		}
+	}
+	if command.Words[0].Text == "sed" && len(words) > 0 {
+		return words[1:]
+	}
+	return words
+}
+
+// locate returns the path that a word names, if that is certain.
+func (k *call) locate(word shell.Word) (string, bool) {
+	movesAbout := slices.ContainsFunc(k.script.Commands, func(c shell.Command) bool { return c.Program() == "cd" || c.Program() == "pushd" })
+	if word.Has&^shell.Tilde != 0 || word.Text == "" || movesAbout && isRelative(word.Text) {
+		return "", false
+	}
+	return k.Locate(word.Text, k.policy.Workspace), true
+}
+
+// access is a file that Claude Code sees a command use.
+type access struct {
+	op   policy.Op
+	path string
+	// needsApproval is for a file that counts as a call of a file tool. Others only meet the deny rules.
+	needsApproval bool
+}
+
+func (k *call) accesses(command shell.Command) (found []access) {
+	add := func(op policy.Op, word shell.Word, needsApproval bool) {
+		if name, ok := k.locate(word); ok && name != "/dev/null" {
+			found = append(found, access{op, name, needsApproval})
+		}
+	}
+	for _, redirect := range command.Redirects {
+		if redirect.Reads {
+			add(policy.Read, redirect.Target, true)
+		}
+		if redirect.Writes {
+			add(policy.Write, redirect.Target, true)
+		}
+	}
+	forms := unwrap(command, isTransparent)
+	if command = forms[len(forms)-1]; len(command.Words) == 0 || !isWord(command.Words[0].Text, "cat head tail sed tee") {
+		return found
+	}
+	op := policy.Read
+	if argv := command.Argv(); argv[0] == "tee" || argv[0] == "sed" && slices.ContainsFunc(argv, func(arg string) bool { return strings.HasPrefix(arg, "-i") }) {
+		op = policy.Write
+	}
+	for _, operand := range operands(command) {
+		add(op, operand, false)
+	}
+	return found
+}
+
+// deniedFile finds a file on the command line that a Read or Edit deny covers.
+func (k *call) deniedFile() (outcome, bool) {
+	for _, command := range k.script.Commands {
+		for _, access := range k.accesses(command) {
+			for _, name := range [...]string{k.alias(access.path), k.Resolve(access.path)} {
+				rule := k.policy.Tools.Match(k.Files, access.op, name)
+				if rule.Origin.Key() == "deny" && strings.HasPrefix(rule.Origin.Node.Text, governing(access.op)+"(") {
+					return outcome{rule.Verdict, "it names " + k.policy.Display(access.path) + ", and the deny rule " + quote(rule.Origin.Node.Text) +
+						[...]string{policy.Deny: " covers that", policy.Unknown: " may cover that"}[rule.Verdict], rule.Origin}, true
+				}
+			}
+		}
+	}
+	return outcome{}, false
+}
+
+func governing(op policy.Op) string {
+	if op == policy.Write {
+		return toolEdit
+	}
+	return toolRead
+}
+
+func (k *call) removesCriticalPath(command shell.Command) bool {
+	forms := unwrap(command, isTransparent)
+	if command = forms[len(forms)-1]; command.Program() != "rm" && command.Program() != "rmdir" {
+		return false
+	}
+	return slices.ContainsFunc(operands(command), func(word shell.Word) bool {
+		name, ok := k.locate(word)
+		return ok && (path.Dir(name) == "/" || name == k.Home || files.Within(k.policy.Workspace, name))
+	})
+}

@@ -1,0 +1,159 @@
+package claude
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// parseCommand brings a Bash specifier to normal form, in which * is the only wildcard and words
+// are one space apart. A fix is written between before and after.
+func (r *rule) parseCommand(before, after string) *flaw {
+	written := r.spec
+	prefix, isPrefix := strings.CutSuffix(written, ":*")
+	if isPrefix {
+		r.spec, r.mixed = prefix+" *", strings.Contains(prefix, "*")
+	}
+	if strings.Contains(r.spec, `\`) {
+		r.spec = strings.NewReplacer(`\(`, "(", `\)`, ")", `\\`, `\`).Replace(r.spec)
+	}
+	r.spec = squeeze(r.spec)
+	if isPrefix && strings.TrimSpace(prefix) == "" {
+		return malformed("No command stands before `:*`, so Claude Code skips this rule.", before+"*"+after).asChoice()
+	}
+	if fixed, message := mendColons(prefix); message != "" {
+		return never(message, before+fixed+written[len(prefix):]+after).stillLive()
+	}
+	return r.checkCommand()
+}
+
+// squeeze trims a command line and leaves one space between its words.
+func squeeze(line string) string {
+	if !strings.Contains(line, "  ") && !strings.Contains(line, "\t") {
+		return strings.Trim(line, " ")
+	}
+	return strings.Join(strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' }), " ")
+}
+
+// mendColons finds the colons that were meant as syntax, in a specifier without its final :*.
+func mendColons(spec string) (fixed, message string) {
+	colon := strings.IndexByte(spec, ':')
+	if colon < 0 {
+		return "", ""
+	}
+	head, tail := spec[:colon], spec[colon+1:]
+	word := head[strings.LastIndexByte(head, ' ')+1:]
+	switch {
+	case strings.Trim(word, plainCharacters) != "" || word == "localhost" || strings.HasPrefix(tail, "/") || strings.HasPrefix(tail, "*/"):
+	case strings.HasPrefix(tail, "*") && (word == "" || word == head || !runsTasks(head)):
+		if word == "" && strings.HasPrefix(head, "git push") {
+			break // the refspec that deletes a branch
+		}
+		return squeeze(strings.ReplaceAll(spec, ":*", " *")),
+			"`:*` is a wildcard only at the very end of a rule. Here the colon is plain text, so the rule misses the commands that it is meant for."
+	case word == head && len(word) > 1 && tail != "":
+		return head + " " + strings.TrimSpace(tail), "A colon does not separate a program from its arguments, so this rule matches no real command."
+	}
+	return "", ""
+}
+
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_+"
+
+// runsTasks reports whether the last word of a command is a task, whose name may well hold a colon.
+func runsTasks(command string) bool {
+	before := command[:max(strings.LastIndexByte(command, ' '), 0)]
+	word := command[len(before):]
+	switch before[strings.LastIndexAny(before, " /")+1:] {
+	case "run", "run-script", "rake", "rails", "task", "artisan", "console", "gradle", "gradlew", "mvn", "nx", "just", "heroku":
+		return !strings.HasPrefix(word, " -")
+	case "yarn", "pnpm", "bun", "composer":
+		return word == " test" || word == " build" || word == " lint" || word == " db"
+	}
+	return false
+}
+
+func (r *rule) checkCommand() *flaw {
+	switch {
+	case strings.HasPrefix(r.spec, "^"):
+		return never("A Bash rule is not a regular expression: `*` is its only wildcard, so this one matches no real command.", "").stillLive()
+	case joinsCommands(r.spec) && strings.Contains(r.spec, "*") && (r.list != policy.Allow || strings.HasSuffix(r.spec, " *")):
+		return never("Claude Code splits a command line at `|`, `&&` and `;` and matches each part alone, so a rule that spans them cannot be relied on to match. "+
+			"Write one rule for each command.", "").stillLive()
+	case r.list == policy.Allow && hasEarlyWildcard(r.spec):
+		return &flaw{kind: policy.NeverMatches, live: true, mild: true, message: "A `*` before the subcommand also matches spaces, so this rule allows any other " +
+			"program, subcommand or option in its place, as long as the rest follows. Spell out the words before the first `*`."}
+	}
+	return nil
+}
+
+// joinsCommands reports whether a pattern has a separator outside quotes and substitutions.
+func joinsCommands(pattern string) bool {
+	if !strings.ContainsAny(pattern, "|&;") {
+		return false
+	}
+	var closer byte
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case c == '\\':
+			i++
+		case closer != 0:
+			if c == closer {
+				closer = 0
+			}
+		case c == '"' || c == '\'' || c == '`':
+			closer = c
+		case c == '(':
+			closer = ')'
+		case c == '|' || c == ';' || strings.HasPrefix(pattern[i:], "&&"):
+			return true
+		}
+	}
+	return false
+}
+
+// hasEarlyWildcard reports whether a * stands for the program or the subcommand, with fixed text after it.
+func hasEarlyWildcard(pattern string) bool {
+	before, after, ok := strings.Cut(pattern, "* ")
+	if !ok || strings.Trim(after, "* ") == "" {
+		return false
+	}
+	_, options, _ := strings.Cut(before, " ")
+	return before == "" || strings.HasSuffix(before, " ") && (options == "" || options[0] == '-' && strings.Count(options, " ") == 1)
+}
+
+// matchesCommand matches a squeezed command. A sole final " *" also matches no arguments at all.
+func (r *rule) matchesCommand(command string) bool {
+	if bare, ok := strings.CutSuffix(r.spec, " *"); ok && command == bare && !strings.Contains(bare, "*") {
+		return true
+	}
+	return matchStars(r.spec, command)
+}
+
+// matchStars matches text against a pattern in which * is any run of characters, and nothing else is special.
+func matchStars(pattern, text string) bool {
+	head, rest, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return pattern == text
+	}
+	text, ok := strings.CutPrefix(text, head)
+	for ok {
+		var piece string
+		if piece, rest, hasStar = strings.Cut(rest, "*"); !hasStar {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, ok = strings.Cut(text, piece)
+	}
+	return false
+}
+
+// examples returns command lines that the rule matches and a narrower one would not.
+func (r *rule) examples() [][]string {
+	if r.kind == wholeTool {
+		return [][]string{{policy.Anything}}
+	}
+	lines := [][]string{{"sh", "-c", strings.ReplaceAll(r.spec, "*", policy.Anything)}}
+	if bare, ok := strings.CutSuffix(r.spec, " *"); ok && !strings.Contains(bare, "*") {
+		lines = append(lines, []string{"sh", "-c", bare})
+	}
+	return lines
+}

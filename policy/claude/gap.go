@@ -1,0 +1,94 @@
+package claude
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// reportGaps says where the rules stop short of what they evidently aim at.
+func (c *config) reportGaps() {
+	if c.sandbox == nil {
+		c.reportUnsandboxedSecrets()
+	}
+	c.reportEnvrc()
+	c.notePublishing()
+	if i := slices.IndexFunc(c.layers, func(l *layer) bool { return l.inRepo() && len(c.ruleList(l, policy.Allow)) > 0 }); i >= 0 {
+		c.note(c.get(c.layers[i], "permissions", "allow").atKey(), "A repository's allow rules count once its folder is trusted. They are shown as if it were.")
+	}
+}
+
+func (r *rule) deniesRead() bool {
+	return r.kind == pathRule && r.list == policy.Deny && r.tool == toolRead
+}
+
+// guardsSecret reports whether a rule's path is, or is named like, a place for credentials.
+func (r *rule) guardsSecret() bool {
+	tail := strings.TrimPrefix(r.path.tail, "**/")
+	if _, ok := secret.InWorkspace(strings.ReplaceAll(tail, "*", "x")); ok {
+		return true
+	}
+	if slices.ContainsFunc([]string{".env", "secret", "credential"}, func(word string) bool { return strings.Contains(tail, word) }) {
+		return true
+	}
+	return slices.ContainsFunc(secret.HomePlaces(), func(place secret.Place) bool { return place.Covers(tail) || files.Within(place.Path, tail) })
+}
+
+// reportUnsandboxedSecrets speaks once in each file, at the first secret that only the file tools are kept from.
+func (c *config) reportUnsandboxedSecrets() {
+	const fact = " is denied to the Read tool, but the sandbox is off, so a shell command that opens it by itself, such as a script or `grep -r`, can still read it."
+	var last *layer
+	for _, r := range c.blockers {
+		if r.layer == last || !r.deniesRead() || !r.guardsSecret() {
+			continue
+		}
+		if last == nil {
+			c.note(r.at(), quote(r.spec)+fact)
+		}
+		if last = r.layer; c.access == "" && c.OS != policy.Windows {
+			found := c.ignore(policy.Inert, r.at(), quote(r.spec)+fact+" Turn the sandbox on, and Read denies bind commands too.", c.enabling(r.layer))
+			found.Mild, found.Local = true, true
+		}
+	}
+}
+
+// reportEnvrc finds denies of .env and .env.* that leave direnv's file of secrets readable.
+func (c *config) reportEnvrc() {
+	i := slices.IndexFunc(c.blockers, func(r *rule) bool { return r.deniesRead() && path.Base(r.path.tail) == ".env.*" })
+	envrc := c.policy.Workspace + "/.envrc"
+	if i < 0 || c.policy.Tools.Verdict(nil, policy.Read, envrc) != policy.Allow {
+		return
+	}
+	const fact = "`.envrc` matches neither `.env` nor `.env.*`, so Claude can read it."
+	r := c.blockers[i]
+	c.note(r.at(), fact)
+	if c.Files.Exists(envrc) {
+		added := strings.Replace(r.Text, ".env.*", ".envrc", 1)
+		found := c.ignore(policy.NeverMatches, r.at(), fact+" If it holds secrets, add "+quote(added)+".",
+			policy.Edit("Add "+quote(added), r.layer.Path, syntax.Append{Path: r.Path(), Values: []any{added}}).AsChoice())
+		found.Mild, found.Local = true, true
+	}
+}
+
+// notePublishing tells someone who gates publishing what still gets out.
+func (c *config) notePublishing() {
+	gate := func(command string) (found *rule) {
+		for _, r := range c.blockers {
+			if r.kind == commandRule && r.matchesCommand(command) && (found == nil || r.list < found.list) {
+				found = r
+			}
+		}
+		return found
+	}
+	if r := gate("git push --force origin main"); r != nil && r.list == policy.Ask && c.mode.noPrompts == nil {
+		c.note(r.at(), "A force push only prompts: no deny rule matches `git push --force`.")
+	}
+	if r := gate("npm publish"); r != nil && gate("docker push image") == nil {
+		c.note(r.at(), "`npm publish` is gated, but `docker push` has no rule.")
+	}
+}

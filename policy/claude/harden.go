@@ -1,0 +1,89 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// Harden implements format.Hardener. It turns the sandbox on, without which the denies would not
+// bind commands, and keeps that from approving commands that used to prompt.
+func (c *config) Harden(from *format.Layer, boundary format.Boundary) (policy.Remedy, bool) {
+	l := c.layerOf(from)
+	var changes []syntax.Change
+	for list, rules := range [...][]string{policy.Deny: slices.Concat(pathDenies(boundary), bashRules(boundary.Blocked)), policy.Ask: bashRules(boundary.Asked)} {
+		key := policy.Verdict(list).String()
+		listed := l.Root().Get("permissions", key).Elements()
+		rules = slices.DeleteFunc(rules, func(text string) bool {
+			return slices.ContainsFunc(listed, func(node *syntax.Node) bool { return node.Text == text })
+		})
+		if len(rules) > 0 {
+			changes = append(changes, syntax.Append{Path: []string{"permissions", key}, Values: anys(rules)})
+		}
+	}
+	if !c.top("sandbox", "enabled").IsTrue() {
+		changes = append(changes, syntax.Set{Path: []string{"sandbox", "enabled"}, Value: true})
+		if !c.top("sandbox", "autoAllowBashIfSandboxed").isFalse() {
+			changes = append(changes, syntax.Set{Path: []string{"sandbox", "autoAllowBashIfSandboxed"}, Value: false})
+		}
+	}
+	if hidden := c.variableDenies(l, boundary.EnvNames); len(hidden) > 0 {
+		changes = append(changes, syntax.Append{Path: []string{"sandbox", "credentials", "envVars"}, Values: hidden})
+	}
+	return policy.Edit("Harden this config", l.Path, changes...), len(changes) > 0
+}
+
+// pathDenies needs both tools: a Read deny adds nothing to the sandbox's write denies.
+func pathDenies(boundary format.Boundary) (rules []string) {
+	var specs []string
+	for _, name := range boundary.HomePaths {
+		specs = append(specs, "~/"+quotePath(name))
+	}
+	for _, glob := range boundary.WorkspaceGlobs {
+		if !strings.HasPrefix(glob, "**/") {
+			glob = "./" + glob
+		}
+		specs = append(specs, glob)
+	}
+	for _, tool := range [...]string{toolRead, toolEdit} {
+		for _, spec := range specs {
+			rules = append(rules, tool+"("+spec+")")
+		}
+	}
+	return rules
+}
+
+// bashRules also writes, for a command that ends in an option, the rules for that option after other arguments.
+func bashRules(commands [][]string) (rules []string) {
+	for _, words := range commands {
+		rules = append(rules, toolBash+"("+strings.Join(words, " ")+" *)")
+		if last := len(words) - 1; last > 0 && strings.HasPrefix(words[last], "-") {
+			later := toolBash + "(" + strings.Join(words[:last], " ") + " * " + words[last]
+			rules = append(rules, later+")", later+" *)")
+		}
+	}
+	return rules
+}
+
+// variableDenies names variables one by one, as the list takes no wildcard: a pattern stands for
+// those of this environment that it matches.
+func (c *config) variableDenies(l *layer, patterns []string) (entries []any) {
+	names := slices.DeleteFunc(slices.Clone(patterns), func(name string) bool { return strings.Contains(name, "*") })
+	matched := policy.Environment{{Action: policy.EnvDrop, Names: patterns}}
+	for _, variable := range c.Environ {
+		if name, _, _ := strings.Cut(variable, "="); !matched.Passes(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	listed := l.Root().Get("sandbox", "credentials", "envVars").Elements()
+	for _, name := range slices.Compact(names) {
+		if !slices.ContainsFunc(listed, func(entry *syntax.Node) bool { text, _ := entry.Get("name").Str(); return text == name }) {
+			entries = append(entries, syntax.Object{{Key: "name", Value: name}, {Key: "mode", Value: "deny"}})
+		}
+	}
+	return entries
+}

@@ -1,0 +1,270 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/shell"
+)
+
+// longestAnalysed is the length past which Claude Code prompts for a command without reading it.
+const longestAnalysed = 10000
+
+func (c *config) lowerCommands() {
+	c.readExcluded()
+	commands := &c.policy.Commands
+	commands.Judge = c.judge
+	commands.Rules = make([]policy.CommandRule, 0, c.counts[commandRule]+len(c.excluded)+1)
+	for i := range c.rules {
+		if r := &c.rules[i]; r.kind == commandRule {
+			commands.Rules = append(commands.Rules, policy.CommandRule{Verdict: r.list, Text: r.spec, Examples: r.examples, Origin: r.at()})
+		} else if r.names(toolBash) {
+			commands.Rules = append(commands.Rules, policy.CommandRule{Verdict: r.list, Text: "any command", Examples: r.examples, Origin: r.at()})
+		}
+	}
+}
+
+// call is one use of the Bash tool.
+type call struct {
+	*config
+	line   string
+	script shell.Script
+	// unreadable is why the line is not analysed, or "".
+	unreadable  string
+	unsandboxed bool
+}
+
+// judge takes an outermost `sh -c` for the Bash tool's own shell. Rules do not see into a further one.
+func (c *config) judge(argv []string) policy.CommandDecision {
+	k := call{config: c}
+	k.line, _ = shell.Literal(argv).ShellScript()
+	if k.line == "" {
+		k.line = shell.Quote(argv)
+	}
+	var err error
+	if k.script, err = shell.Split(argv); err != nil {
+		k.unreadable = err.Error()
+	} else if len(k.line) > longestAnalysed {
+		k.unreadable = "the command is too long for Claude Code to analyse"
+	}
+	k.line = squeeze(k.line)
+	exclusion := k.exclusion()
+	k.unsandboxed = c.sandbox == nil || exclusion != nil
+	o, byRule := k.decide()
+	if exclusion != nil && o.verdict != policy.Deny {
+		o.why += ", and " + quote(exclusion.Text) + " is in excludedCommands"
+	}
+	return policy.CommandDecision{Decision: policy.Decision{Verdict: o.verdict, Reason: o.why, Origin: o.origin}, ByRule: byRule, Unsandboxed: k.unsandboxed}
+}
+
+func (k *call) decide() (o outcome, byRule bool) {
+	denied, mayBeDenied := k.blocker(policy.Deny)
+	if denied != nil {
+		return outcome{policy.Deny, matchedBy(denied), denied.at()}, true
+	}
+	if o, ok := k.deniedFile(); ok {
+		return o, true
+	}
+	asked, mayBeAsked := k.blocker(policy.Ask)
+	if asked != nil && (mayBeDenied == nil || k.mode.noPrompts != nil) {
+		return k.mode.prompt(matchedBy(asked), asked.at()), true
+	}
+	o, byRule = k.unblocked()
+	if doubt := firstRule(mayBeDenied, mayBeAsked); doubt != nil && (o.verdict > doubt.list || asked != nil) {
+		return outcome{policy.Unknown, "the " + doubt.listName() + " rule " + quote(doubt.Text) + " fits the text, but whether Claude Code reads it so is not documented", doubt.at()}, true
+	}
+	return o, byRule
+}
+
+func firstRule(a, b *rule) *rule {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+func matchedBy(r *rule) string { return "the " + r.listName() + " rule " + quote(r.Text) + " matches" }
+
+// commandRule returns a Bash rule of the list that matches a command, a certain one if there is one.
+func (c *config) commandRule(list policy.Verdict, command string) (found *rule) {
+	for i := range c.rules {
+		if r := &c.rules[i]; r.list == list && r.kind == commandRule && r.matchesCommand(command) {
+			if found = r; !r.mixed {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// blocker returns a deny or ask rule that matches any part of the line, or else one that may.
+func (k *call) blocker(list policy.Verdict) (sure, doubtful *rule) {
+	if r := k.toolRule(toolBash, list); r != nil && (k.unsandboxed || !k.sandboxAnswers(r)) {
+		return r, nil
+	}
+	for _, command := range k.script.Commands {
+		for _, form := range blockedForms(command) {
+			if r := k.commandRule(list, form); r != nil && !r.mixed {
+				return r, nil
+			} else if r != nil {
+				doubtful = r
+			}
+		}
+	}
+	return nil, firstRule(doubtful, k.commandRule(list, k.line))
+}
+
+// unblocked decides a line that no deny or ask rule stops.
+func (k *call) unblocked() (o outcome, byRule bool) {
+	if slices.ContainsFunc(k.script.Commands, k.removesCriticalPath) {
+		const why = "it removes the root, a top-level folder, home or the working directory, which no allow rule approves"
+		if o := k.mode.unmatched(); o.verdict > policy.Ask {
+			return outcome{policy.Unknown, why, policy.BuiltIn}, false
+		}
+		return k.mode.prompt(why, policy.BuiltIn), false
+	}
+	if origin, ok := k.autoAllow(); ok && !k.unsandboxed {
+		return outcome{policy.Allow, "sandboxed commands run without a prompt", origin}, false
+	}
+	if i := slices.IndexFunc(k.rules, func(r rule) bool { return r.list == policy.Allow && r.names(toolBash) }); i >= 0 {
+		return outcome{policy.Allow, matchedBy(&k.rules[i]), k.rules[i].at()}, true
+	}
+	if k.unreadable != "" {
+		o = k.unmatchedCommand()
+		o.why = k.unreadable + ", so " + o.why
+		return o, false
+	}
+	if r := k.exactAllow(k.line); r != nil {
+		return outcome{policy.Allow, matchedBy(r), r.at()}, true
+	}
+	o = outcome{policy.Allow, "it starts no command", policy.BuiltIn}
+	for i, command := range k.script.Commands {
+		part, matched := k.allowance(command)
+		if part.verdict != policy.Allow && len(k.script.Commands) > 1 && command.Text != "" {
+			part.why = "for " + quote(command.Text) + ", " + part.why
+		}
+		if i == 0 || part.verdict < o.verdict || part.verdict == o.verdict && matched && !byRule {
+			o, byRule = part, matched
+		}
+	}
+	return o, byRule
+}
+
+func (k *call) unmatchedCommand() outcome {
+	if k.mode.Value == modePlan {
+		return outcome{policy.Unknown, "no rule allows it, and in the plan mode a classifier or a prompt decides", k.mode.Origin}
+	}
+	return k.mode.unmatched()
+}
+
+func (k *call) exactAllow(command string) *rule {
+	for i := range k.rules {
+		if r := &k.rules[i]; r.list == policy.Allow && r.kind == commandRule && r.spec == command {
+			return r
+		}
+	}
+	return nil
+}
+
+// allowance decides one command of the line.
+func (k *call) allowance(command shell.Command) (o outcome, byRule bool) {
+	fallback := k.unmatchedCommand()
+	o, byRule = k.approval(command)
+	for _, access := range k.accesses(command) {
+		if file := k.policy.DecideTool(k.Files, access.op, access.path); access.needsApproval && file.Verdict < o.verdict {
+			o, byRule = outcome{file.Verdict, file.Reason, file.Origin}, false
+		}
+	}
+	if o.verdict == policy.Allow || o.why != "" && fallback.verdict != policy.Allow {
+		return o, byRule
+	}
+	return fallback, false
+}
+
+// approval looks for what lets a command pass without the mode. Its why is "" if nothing may.
+func (k *call) approval(command shell.Command) (o outcome, byRule bool) {
+	if len(command.Words) == 0 {
+		return outcome{policy.Allow, "it starts no command", policy.BuiltIn}, false
+	}
+	written := withAssignments(command)
+	inner := unwrap(command, isTransparent)
+	last := inner[len(inner)-1]
+	r := k.exactAllow(written)
+	if r == nil && !needsExactRule(last) {
+		r = k.commandRule(policy.Allow, written)
+	}
+	if r != nil && !r.mixed {
+		return outcome{policy.Allow, matchedBy(r), r.at()}, true
+	}
+	o = k.builtInApproval(last)
+	for _, form := range inner {
+		if found := k.commandRule(policy.Allow, squeeze(form.Text)); found != nil && (!needsExactRule(last) || found.spec == squeeze(form.Text)) {
+			r = found
+		}
+	}
+	if r != nil && (o.verdict != policy.Allow || !r.mixed) {
+		if o, byRule = (outcome{policy.Allow, matchedBy(r), r.at()}), true; r.mixed {
+			return outcome{policy.Unknown, "whether a * before a final :* is a wildcard is not documented", r.at()}, false
+		}
+	}
+	if o.verdict == policy.Allow && slices.ContainsFunc(command.Assignments, isUnlistedAssignment) {
+		return outcome{policy.Unknown, "only some variables may precede an approved command, and their list is not published", o.origin}, false
+	}
+	return o, byRule
+}
+
+func withAssignments(command shell.Command) string {
+	return squeeze(strings.Join(append(slices.Clip(command.Assignments), command.Text), " "))
+}
+
+func isUnlistedAssignment(assignment string) bool {
+	name, _, _ := strings.Cut(assignment, "=")
+	return name != "NODE_ENV" && name != "LANG" && name != "NO_COLOR"
+}
+
+// unwrap returns a command, and then what each of its wrappers runs as long as they are seen through.
+func unwrap(command shell.Command, seenThrough func(shell.Command) bool) []shell.Command {
+	forms := []shell.Command{command}
+	for len(forms) < shell.MaxDepth && len(command.Words) > 0 && seenThrough(command) {
+		inner, ok := command.Unwrap()
+		if !ok {
+			break
+		}
+		command, forms = inner, append(forms, inner)
+	}
+	return forms
+}
+
+// isTransparent lists the wrappers that every rule looks past.
+func isTransparent(command shell.Command) bool {
+	switch command.Words[0].Text {
+	case "timeout", "time", "nice", "nohup", "stdbuf", "command", "builtin", "noglob":
+		return true
+	case "xargs":
+		return len(command.Words) > 1 && !strings.HasPrefix(command.Words[1].Text, "-")
+	}
+	return false
+}
+
+// blockedForms returns the spellings of a command that deny and ask rules are tried on.
+func blockedForms(command shell.Command) []string {
+	forms := []string{withAssignments(command)}
+	for _, form := range unwrap(command, func(c shell.Command) bool {
+		return isTransparent(c) || slices.Contains([]string{"env", "sudo", "watch", "ionice", "setsid"}, c.Words[0].Text)
+	}) {
+		forms = append(forms, squeeze(form.Text))
+	}
+	return slices.Compact(forms)
+}
+
+// needsExactRule reports whether a command can run others, so that no wildcard approves it.
+func needsExactRule(command shell.Command) bool {
+	switch command.Words[0].Text {
+	case "watch", "setsid", "ionice", "flock":
+		return true
+	case "find":
+		return slices.ContainsFunc(command.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-exec") || w.Text == "-delete" })
+	}
+	return false
+}

@@ -1,0 +1,167 @@
+package claude
+
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// MaxExceptions bounds the ! rules of one list that are applied. Rules before any further one are Unknown.
+const MaxExceptions = 256
+
+var lists = [...]policy.Verdict{policy.Allow, policy.Ask, policy.Deny}
+
+func (c *config) ruleList(l *layer, list policy.Verdict) []*syntax.Node {
+	return c.get(l, "permissions", list.String()).Elements()
+}
+
+// readRules parses the permission rules of all layers, and keeps those that Claude Code consults.
+func (c *config) readRules() {
+	total, paths := 0, 0
+	for _, l := range c.layers {
+		for _, list := range lists {
+			for _, node := range c.ruleList(l, list) {
+				if total++; strings.HasPrefix(node.Text, toolRead) || strings.HasPrefix(node.Text, toolEdit) {
+					paths++
+				}
+			}
+		}
+	}
+	c.rules = make([]rule, 0, total)
+	c.policy.Paths = make([]policy.PathUse, 0, paths+8)
+	specs := make([]pathSpec, paths)
+	for _, l := range c.layers {
+		for _, list := range lists {
+			specs = c.readList(l, list, specs)
+		}
+	}
+	for i := range c.rules {
+		r := &c.rules[i]
+		if c.counts[r.kind]++; r.list != policy.Allow {
+			c.blockers = append(c.blockers, r)
+		}
+	}
+	c.reportArgumentless()
+}
+
+// readList takes the paths of its rules from specs, and returns what is left of it.
+func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pathSpec {
+	first, exceptions := len(c.rules), 0
+	anchors := anchorReview{config: c}
+	for _, node := range c.ruleList(l, list) {
+		if node.Kind != syntax.String {
+			continue
+		}
+		r, found := parseRule(node.Text, list)
+		if r.setting = (setting{l, node}); found != nil {
+			if c.reportFlaw(&r, found); !found.live {
+				continue
+			}
+		}
+		if r.kind == pathRule {
+			usable := c.anchorPath(&r, &specs[0])
+			if specs = specs[1:]; !usable && !c.reportUnusable(&r) {
+				continue
+			}
+			if r.path.negated {
+				exceptions++
+				c.applyException(&r, c.rules[first:], exceptions)
+				continue
+			}
+			c.usePath(&r, !anchors.misses(&r))
+		}
+		c.rules = append(c.rules, r)
+	}
+	anchors.finish()
+	return specs
+}
+
+func (c *config) reportFlaw(r *rule, found *flaw) {
+	message, remedy := found.message, policy.Remedy{}
+	switch choices := braceChoices(r.Text); {
+	case found.fixed != "":
+		advice := " Write " + quote(found.fixed) + "."
+		if c.lists(r.Parent, found.fixed) {
+			advice = " Remove it: " + quote(found.fixed) + " is listed too."
+		}
+		message, remedy = message+advice, c.rewrite(r.setting, found.fixed)
+		remedy.Choice = found.choice
+	case r.kind == pathRule && found.live && len(choices) > 1:
+		remedy = policy.Edit("Write one rule for each alternative", r.layer.Path,
+			syntax.Replace{Node: r.Node, Value: choices[0]}, syntax.Append{Path: r.Path(), Values: anys(choices[1:])})
+	default:
+		remedy = r.removal().AsChoice()
+	}
+	c.ignore(found.kind, r.at(), message, remedy).Mild = found.mild
+}
+
+// reportUnusable reports whether the rule still guards its literal path.
+func (c *config) reportUnusable(r *rule) bool {
+	effect := "it guards only the path spelled exactly so"
+	if r.list == policy.Allow {
+		effect = "it allows nothing"
+	}
+	c.ignore(policy.MalformedRule, r.at(), "The path has an unclosed `[` or ends in a backslash, so it is no pattern and "+effect+". Close the bracket, or escape it as `\\[`.")
+	return r.list != policy.Allow
+}
+
+func (c *config) applyException(negation *rule, earlier []rule, count int) {
+	if count > MaxExceptions+1 {
+		return
+	}
+	matters := false
+	for i := range earlier {
+		switch r := &earlier[i]; {
+		case r.path == nil || r.tool != negation.tool:
+		case count > MaxExceptions:
+			r.path.doubt, matters = "its list has more ! rules than sbx-ls follows", true
+		case r.path.exempt(negation.path):
+			matters = true
+		}
+	}
+	if !matters {
+		c.ignore(policy.NeverMatches, negation.at(), "This `!` rule exempts nothing. It acts only on earlier "+negation.tool+
+			" rules of the same list with a relative path, and cannot reopen anything inside a folder that is blocked whole. Move it below the rule that it narrows, or narrow that rule.",
+			negation.removal().AsChoice())
+	}
+}
+
+// usePath hands a rule's path to the checks that all formats share.
+func (c *config) usePath(r *rule, asMeant bool) {
+	use := policy.PathUse{Spelled: r.spec, Meant: r.path.Base, Glob: true, Origin: r.at()}
+	switch {
+	case !asMeant:
+	case r.list == policy.Allow && r.tool == toolEdit:
+		use.Role = policy.GrantsWrite
+	case r.list == policy.Allow:
+		use.Role = policy.GrantsRead
+	case r.tool == toolEdit:
+		use.Role = policy.DeniesWrite
+	default:
+		use.Role = policy.DeniesRead
+	}
+	c.policy.Paths = append(c.policy.Paths, use)
+}
+
+// reportArgumentless finds deny and ask rules that lack the wildcard which their command always needs.
+func (c *config) reportArgumentless() {
+	for _, r := range c.blockers {
+		if r.kind != commandRule || !needsArguments(r.spec) || c.commandRule(r.list, r.spec+" "+policy.Anything) != nil ||
+			c.commandRule(policy.Deny, r.spec+" "+policy.Anything) != nil {
+			continue
+		}
+		fixed := toolBash + "(" + r.spec + " *)"
+		c.ignore(policy.NeverMatches, r.at(), "Without a `*` this matches exactly "+quote(r.spec)+", and not the same command with further arguments. Write "+
+			quote(fixed)+".", c.rewrite(r.setting, fixed)).Mild = strings.HasPrefix(r.spec, "git ")
+	}
+}
+
+func needsArguments(command string) bool {
+	switch command {
+	case "rm", "rm -r", "rm -rf", "rm -fr", "sudo", "curl", "wget", "ssh", "scp", "rsync", "nc", "dd", "chmod", "chown", "kill",
+		"docker", "kubectl", "terraform", "aws", "gcloud", "gh", "npm", "git", "git push", "git push -f", "git push --force", "git reset --hard":
+		return true
+	}
+	return false
+}
