@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"cmp"
+
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -23,9 +25,10 @@ type approval struct {
 }
 
 func (l *loader) lowerApproval() {
-	a := l.configuredApproval()
+	l.approval = l.allowedApproval(l.configuredApproval())
+	a := l.approval
 	lowered := policy.Approval{Setting: policy.Setting{Value: a.name, Origin: a.origin}, Leniency: 1}
-	switch reviewer := stringOf(l.config.Get("approvals_reviewer")); {
+	switch reviewer := l.reviewer(); {
 	case a.name == never:
 		lowered.Leniency = 3
 	case reviewer == "auto_review" || reviewer == "guardian_subagent":
@@ -37,7 +40,7 @@ func (l *loader) lowerApproval() {
 }
 
 func (l *loader) configuredApproval() approval {
-	node, level := l.config.Get("approval_policy"), l.trustLevel()
+	node, level := cmp.Or(l.sandboxPolicy.Get("approvalPolicy"), l.config.Get("approval_policy")), l.trustLevel()
 	switch {
 	case l.Access == format.FullAccess:
 		return approval{name: never, origin: accessOrigin(l.Access)}

@@ -56,11 +56,18 @@ type loader struct {
 	stack  []*source
 	config *syntax.Node
 
-	project project
-	posture posture
+	// requirements and sandboxPolicy are the roots of those files, or nil.
+	requirements, sandboxPolicy *syntax.Node
+	commands                    commands
+
+	project  project
+	posture  posture
+	approval approval
 	// profile is the selected permission profile with its parents merged in, or nil.
 	profile *syntax.Node
-	entries []entry
+	// definedProfiles are those of the config and of the requirements.
+	definedProfiles *syntax.Node
+	entries         []entry
 }
 
 // Load merges Codex's layers for a folder and lowers them.
@@ -71,10 +78,14 @@ func (Format) Load(r format.Request) (*format.Config, error) {
 		return nil, err
 	}
 	l.checkLayers()
-	l.choosePosture()
-	l.lowerApproval()
 	l.lowerEnvironment()
+	l.lowerApproval()
+	l.choosePosture()
 	l.lowerFiles()
+	l.lowerCommands()
 	l.lowerNetwork()
+	l.lowerEscapes()
+	l.checkConfig()
+	l.review()
 	return &format.Config{Policy: l.policy, Layers: l.layers, Assistant: l}, nil
 }

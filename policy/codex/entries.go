@@ -74,6 +74,7 @@ const (
 	globNotDenied
 	badSubpath
 	noSubpaths
+	globInAnchor
 )
 
 func (l *loader) declarations(filesystem *syntax.Node) iter.Seq[declaration] {
@@ -115,6 +116,8 @@ func (l *loader) declare(member, line *syntax.Node, a access) declaration {
 		d.flaw = noSubpaths
 	case (!isToken || d.glob && !nested) && !l.isAnchored(d.anchor):
 		d.flaw = notAbsolute
+	case nested && d.glob && hasGlob(d.anchor):
+		d.flaw = globInAnchor
 	}
 	return d
 }
@@ -138,6 +141,8 @@ type entry struct {
 	access     access
 	origin     policy.Origin
 	why, group string
+	// listed marks an element of writable_roots. Codex adds read entries for its protected names.
+	listed bool
 	// target is path with its links resolved.
 	target string
 }
@@ -217,10 +222,10 @@ func (l *loader) tmpdir() []string {
 		passed.Environ = l.policy.Environment.Apply([]string{"TMPDIR=" + value})
 		value = passed.Getenv("TMPDIR")
 	}
-	if !path.IsAbs(value) {
+	if value == "" {
 		return nil
 	}
-	return []string{path.Clean(value)}
+	return []string{l.Locate(value, l.Dir)}
 }
 
 // splitGlob cuts an absolute pattern before the component that holds its first wildcard. Braces
@@ -242,17 +247,20 @@ func (l *loader) legacyEntries() []entry {
 		return entries
 	}
 	entries = append(entries, entry{path: l.Dir, access: write, origin: p.origin})
-	for _, root := range p.options.Get("writable_roots").Elements() {
+	for _, root := range p.options.roots.Elements() {
 		if root.Is(syntax.String) {
-			entries = append(entries, entry{path: l.locate(root), access: write, origin: l.at(root)})
+			entries = append(entries, entry{path: l.locate(root), access: write, listed: true, origin: l.at(root)})
 		}
 	}
-	for _, temp := range [...][2]string{{slashTmpToken, "exclude_slash_tmp"}, {tmpdirToken, "exclude_tmpdir_env_var"}} {
-		if !p.options.Get(temp[1]).IsTrue() {
-			for _, place := range l.placesOf(temp[0]) {
-				entries = append(entries, entry{path: place, access: write, origin: p.origin})
-			}
-		}
+	var temporary []string
+	if !p.options.excludeSlashTmp.IsTrue() {
+		temporary = l.placesOf(slashTmpToken)
+	}
+	if !p.options.excludeTmpdir.IsTrue() {
+		temporary = append(temporary, l.placesOf(tmpdirToken)...)
+	}
+	for _, place := range temporary {
+		entries = append(entries, entry{path: place, access: write, origin: p.origin})
 	}
 	return entries
 }

@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"strings"
+
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
@@ -37,6 +39,28 @@ func (l *loader) lowerEnvironment() {
 	if patterns := patternsOf(table, "include"); len(patterns) > 0 {
 		add(policy.EnvKeepOnly, patterns[0].Parent, patternTexts(patterns))
 	}
+}
+
+// withoutReplacedFilters prepares a config for the layer above: one form of filtering replaces
+// the other, and a filter replaces one that differs only in case.
+func withoutReplacedFilters(lower, upper *syntax.Node) *syntax.Node {
+	table := upper.Get(environmentKey)
+	if table.Get("exclude") != nil || table.Get("include_only") != nil {
+		return without(lower, environmentKey, "filters")
+	}
+	if table.Get("filters") == nil {
+		return lower
+	}
+	replaced := map[string]bool{}
+	for _, filter := range table.Get("filters").Members() {
+		replaced[strings.ToLower(filter.Key)] = true
+	}
+	for _, filter := range lower.Get(environmentKey, "filters").Members() {
+		if replaced[strings.ToLower(filter.Key)] {
+			lower = without(lower, environmentKey, "filters", filter.Key)
+		}
+	}
+	return without(without(lower, environmentKey, "exclude"), environmentKey, "include_only")
 }
 
 // patternsOf returns the patterns to "include" or "exclude", in either form: elements or filters.

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,14 +61,9 @@ func anyEntry(*entry) bool  { return true }
 func isWrite(e *entry) bool { return e.access == write }
 
 func (l *loader) lowerFiles() {
-	switch l.posture.mode {
-	case fullAccess, externalSandbox:
+	if l.posture.mode == fullAccess || l.posture.mode == externalSandbox {
 		l.policy.Files = policy.FileRules{{Ops: policy.ReadWrite, Verdict: policy.Allow, Pattern: policy.Tree("/"), Origin: l.posture.origin}}
 		return
-	case "":
-		l.entries = l.profileEntries()
-	default:
-		l.entries = l.legacyEntries()
 	}
 	t := &layout{make([]entry, 0, 4*len(l.entries)), make(map[string]int, 4*len(l.entries))}
 	var globs []entry
@@ -75,11 +71,11 @@ func (l *loader) lowerFiles() {
 		e := &l.entries[i]
 		if e.target = l.resolve(e.path); e.glob != "" {
 			globs = append(globs, *e)
-		} else {
+		} else if !e.listed || !l.isMissing(e.path) || !isProtected(l.entries, e.path) {
 			t.add(*e)
 		}
 	}
-	restricted := len(globs) > 0 || !writesEverything(t)
+	restricted := len(globs) > 0 || l.posture.mode != "" || !writesEverything(t)
 	if restricted {
 		l.protectRoots(t)
 	}
@@ -87,7 +83,7 @@ func (l *loader) lowerFiles() {
 	l.emitGlobs(globs)
 	if restricted {
 		l.hideDaemonFolder()
-		l.checkStart(t)
+		l.checkStart(t, globs)
 	}
 }
 
@@ -125,11 +121,20 @@ func (l *loader) protectRoots(t *layout) {
 			e.path = e.target
 			t.add(e)
 		}
-		if l.isFile(path.Join(root.path, ".git")) {
-			checkout, _ := l.CheckoutAt(root.path)
+		if !l.isFile(path.Join(root.path, ".git")) {
+			continue
+		}
+		if checkout, _ := l.CheckoutAt(root.path); l.Files.Exists(checkout.GitDir) {
 			t.add(entry{path: checkout.GitDir, target: l.resolve(checkout.GitDir), origin: policy.BuiltIn, why: "the .git file of a writable root points to it"})
 		}
 	}
+}
+
+// isProtected reports whether a path is a protected name of a writable root.
+func isProtected(entries []entry, name string) bool {
+	return slices.Contains(protectedNames[:], path.Base(name)) && slices.ContainsFunc(entries, func(root entry) bool {
+		return root.access == write && root.path == parentOf(name)
+	})
 }
 
 func (l *loader) isFile(name string) bool { return onDisk(name) && l.Files.Kind(name) == files.Regular }
@@ -176,8 +181,9 @@ func (l *loader) emitEntry(t *layout, e *entry) {
 		if l.isMasked(t, e) {
 			return
 		}
-		add(policy.Read, policy.Allow)
-		fallthrough
+		if add(policy.Read, policy.Allow); l.carvesOut(t, e) {
+			add(policy.Write, policy.Deny)
+		}
 	case protect:
 		if t.above(e.target, isWrite) != nil {
 			add(policy.Write, policy.Deny)
@@ -203,7 +209,11 @@ func (l *loader) emitGlobs(globs []entry) {
 // globPattern returns what a deny glob covers. Linux masks the files that match at launch, and
 // Seatbelt matches each path against an anchored regex.
 func (l *loader) globPattern(e entry) (policy.Pattern, error) {
-	pattern, err := policy.GlobPattern(e.target, escapeOpenClass(e.glob))
+	glob := escapeOpenClass(e.glob)
+	if l.OS == policy.Linux {
+		glob = dropEmptyAlternatives(glob)
+	}
+	pattern, err := policy.GlobPattern(e.target, glob)
 	name, anywhere := strings.CutPrefix(e.glob, "**/")
 	pattern.Exact = l.OS == policy.Linux || !anywhere || e.path != "/" || strings.ContainsAny(name, `*?[]{}\/`)
 	if l.OS == policy.Linux {
@@ -211,6 +221,14 @@ func (l *loader) globPattern(e entry) (policy.Pattern, error) {
 		pattern.Needs, pattern.MaxDepth = policy.NeedsFile, max(int(depth), 0)
 	}
 	return pattern, err
+}
+
+// dropEmptyAlternatives removes what never matches on Linux: the empty choice of {,a}.
+func dropEmptyAlternatives(glob string) string {
+	if !strings.Contains(glob, "{") {
+		return glob
+	}
+	return strings.NewReplacer("{,", "{", ",}", "}", ",,", ",").Replace(glob)
 }
 
 // escapeOpenClass makes text of each [ that is never closed, as Codex does.
@@ -233,10 +251,11 @@ func (l *loader) hideDaemonFolder() {
 	})
 }
 
-func (l *loader) checkStart(t *layout) {
+func (l *loader) checkStart(t *layout, globs []entry) {
 	switch l.OS {
 	case policy.Linux:
-		l.checkMounts(t)
+		l.checkMounts(t, globs)
+		l.checkRuntime(t)
 	case policy.MacOS:
 		l.checkSeatbeltRoots()
 	case policy.Windows:

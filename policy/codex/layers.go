@@ -50,6 +50,10 @@ func (l *loader) openLayers() error {
 		l.stackUp(flag)
 	}
 	l.push(managed, path.Dir(l.managedPath()))
+	l.remarkMisplacedFiles()
+	l.openRequirements()
+	l.openSandboxPolicy()
+	l.openRules()
 	return nil
 }
 
@@ -75,6 +79,25 @@ func (l *loader) open(dialect *format.Dialect, kind fileKind, place string, role
 		assume(layer, "Codex reads "+l.Abbreviate(place)+", which is another file")
 	}
 	return layer
+}
+
+// remarkMisplacedFiles reports a file that stands in a Codex folder where Codex never looks for its kind.
+func (l *loader) remarkMisplacedFiles() {
+	for _, layer := range l.layers {
+		switch {
+		case layer.Role == format.Managed:
+			l.remarkMisplaced(layer, l.managedPath())
+		case layer.Role == format.Profile && projectOf(l.Machine, layer.Path) != "":
+			l.remarkMisplaced(layer, path.Join(l.codexHome, path.Base(layer.Path)))
+		}
+	}
+}
+
+func (l *loader) remarkMisplaced(layer *format.Layer, place string) {
+	folder, members := path.Dir(layer.Path), layer.Root().Members()
+	if layer.Assumed && len(members) > 0 && (path.Base(folder) == projectFolder || folder == l.codexHome) {
+		l.ignore(policy.WrongLayer, layer.AtKey(members[0]), "Codex never reads this file from here, so nothing in it has any effect. It must be installed as %s.", l.show(place))
+	}
 }
 
 // assume includes a file that Codex would not apply.
@@ -126,7 +149,7 @@ func (l *loader) push(layer *format.Layer, base string) {
 
 func (l *loader) stackUp(s *source) {
 	l.stack = append(l.stack, s)
-	l.config = merge(l.config, s.root)
+	l.config = merge(withoutReplacedFilters(l.config, s.root), s.root)
 }
 
 // sourceOf returns the layer that a node is written in, or nil for a built-in one.

@@ -1,8 +1,12 @@
 package codex
 
 import (
+	"cmp"
 	"path"
+	"slices"
+	"strings"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -11,14 +15,23 @@ const linuxSystemFiles = "/bin /sbin /usr /etc /lib /lib64 /nix/store /run/curre
 
 const noCommandStarts = "On Linux no command starts"
 
-// isMasked reports whether a read entry lies in a denied folder, which Linux covers with an empty
-// one. Only writable roots are mounted again on top. A denied "/" is no mask, just the default.
+// maskOver returns the deny entry that hides a path. Linux covers a denied folder with an empty
+// one, and mounts only writable roots again on top. A denied "/" is no mask, just the default.
+func (l *loader) maskOver(t *layout, name string) *entry {
+	mask := t.covering(name, func(e *entry) bool { return e.access == deny || e.access == write && !l.isMissing(e.path) })
+	if mask == nil || mask.access != deny || mask.target == "/" {
+		return nil
+	}
+	return mask
+}
+
+// isMasked reports whether a read entry is lost inside a denied folder.
 func (l *loader) isMasked(t *layout, e *entry) bool {
 	if l.OS != policy.Linux {
 		return false
 	}
-	mask := t.above(e.target, func(above *entry) bool { return above.access >= write })
-	if mask == nil || mask.access != deny || mask.target == "/" {
+	mask := l.maskOver(t, e.target)
+	if mask == nil {
 		return false
 	}
 	if e.group == "" && e.origin.Key() != "extends" {
@@ -28,16 +41,38 @@ func (l *loader) isMasked(t *layout, e *entry) bool {
 	return true
 }
 
+// carvesOut reports whether a read entry takes writing away. Linux compares the paths as they are
+// spelled, so a link that leads into a writable root, or a root spelled through one, defeats it.
+func (l *loader) carvesOut(t *layout, e *entry) bool {
+	root := t.above(e.target, isWrite)
+	if root == nil || l.OS != policy.Linux || e.path == e.target && root.path == root.target {
+		return root != nil
+	}
+	if t.above(e.target, func(above *entry) bool { return above.access == write && files.Within(e.path, above.path) }) != nil {
+		return true
+	}
+	if e.group == "" {
+		l.ignore(policy.NeverMatches, e.origin, "On Linux %s stays writable: it is in the writable root %s, but a symbolic link makes the two spellings differ. Write both by their real paths.",
+			l.show(e.path), l.show(root.path)).because(root.origin, "made writable here").local(true)
+	}
+	return false
+}
+
+// firstMissing returns the outermost component of a missing path that does not exist.
+func (l *loader) firstMissing(name string) string {
+	for l.isMissing(parentOf(name)) {
+		name = parentOf(name)
+	}
+	return name
+}
+
 // blockMissingParent mirrors how Linux keeps a missing path from being created: by a placeholder
 // at its first missing component, which blocks everything else below that too.
 func (l *loader) blockMissingParent(t *layout, e *entry) {
 	if e.group != "" || !l.isMissing(parentOf(e.target)) {
 		return
 	}
-	first := parentOf(e.target)
-	for l.isMissing(parentOf(first)) {
-		first = parentOf(first)
-	}
+	first := l.firstMissing(e.target)
 	if root := t.above(first, anyEntry); root != nil && root.access == write {
 		l.policy.Files = append(l.policy.Files, policy.FileRule{
 			Ops: policy.Write, Verdict: policy.Deny, Pattern: policy.Tree(first), Origin: e.origin,
@@ -46,50 +81,50 @@ func (l *loader) blockMissingParent(t *layout, e *entry) {
 	}
 }
 
-// checkMounts finds what makes Codex's bubblewrap command fail.
-func (l *loader) checkMounts(t *layout) {
-	for i := range t.entries {
-		e := &t.entries[i]
-		switch {
-		case !onDisk(e.path):
-		case e.access == write:
-			l.checkWritableMount(t, e)
-		case e.access == protect:
-			if root := t.above(e.target, isWrite); root != nil && l.Files.IsLink(e.path) {
-				l.cannotStart(root.origin, "%s: %s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.",
-					noCommandStarts, l.show(e.path))
+// checkRuntime finds a profile that hides what every command needs: the working folder, a shell,
+// and Codex's own executable, which sets up the inside of the sandbox.
+func (l *loader) checkRuntime(t *layout) {
+	if l.posture.mode != "" || l.profile == nil {
+		return
+	}
+	readable := func(name string) bool {
+		return l.policy.Files.Verdict(nil, policy.Read, l.Resolve(name)) == policy.Allow
+	}
+	origin := l.atKey(cmp.Or(l.definedProfiles.Get(l.posture.name), l.posture.selector))
+	if mask := l.maskOver(t, l.Dir); mask != nil {
+		l.cannotStart(mask.origin, "%s: the working folder %s is hidden, because %s is denied. Only a \"write\" entry reopens a part of a denied folder.",
+			noCommandStarts, l.show(l.Dir), l.show(mask.path))
+	} else if !readable("/bin/sh") && !l.isBroken(l.profile) {
+		d := l.cannotStart(origin, `%s: this profile lets nothing read the system's programs. Add extends = ":workspace", or ":minimal" = "read" to its filesystem table.`, noCommandStarts)
+		d.choice(`Add ":minimal" = "read"`, set("read", permissionsKey, l.posture.name, "filesystem", minimalToken))
+	} else if !readable("/") {
+		l.checkOwnExecutable(origin, readable)
+	}
+}
+
+func (l *loader) checkOwnExecutable(origin policy.Origin, readable func(string) bool) {
+	installed := l.installation()
+	// A readable file may be another copy of Codex than the one on PATH.
+	mayHoldIt := func(e entry) bool { return e.access != deny && (files.Within(e.target, installed) || l.isFile(e.path)) }
+	switch {
+	case installed == "":
+		l.note(origin, "On Linux, commands start only if this profile also lets them read Codex's own executable.")
+	case !readable(installed) && !slices.ContainsFunc(l.entries, mayHoldIt):
+		spelled := l.Abbreviate(installed)
+		l.cannotStart(origin, `%s: Codex runs its own executable inside the sandbox, and this profile hides it. Add %s = "read" to the filesystem table.`, noCommandStarts, quote(spelled)).
+			choice("Let commands read "+spelled, set("read", permissionsKey, l.posture.name, "filesystem", spelled))
+	}
+}
+
+// installation returns the Codex on PATH, or for npm's launcher the folder of its packages.
+func (l *loader) installation() string {
+	for folder := range strings.SplitSeq(l.Getenv("PATH"), ":") {
+		if program := path.Join(folder, "codex"); path.IsAbs(program) && l.isFile(program) {
+			program = l.Resolve(program)
+			if before, _, ok := strings.Cut(program, "/@openai/codex/bin/"); ok {
+				return before + "/@openai"
 			}
-		case e.group == "":
-			l.checkCarveOut(t, e)
-		}
-	}
-}
-
-func (l *loader) checkWritableMount(t *layout, e *entry) {
-	if l.isFile(e.path) {
-		l.cannotStart(e.origin, "%s: %s is a file, and Codex can make only a folder writable. Grant a folder, such as %s.",
-			noCommandStarts, l.show(e.path), l.show(path.Dir(e.path)))
-	} else if link := l.writableLink(t, e.path); link != "" && !l.isMissing(e.path) {
-		l.offerTarget(l.cannotStart(e.origin, "%s: the writable root %s leads through the symbolic link %s, which commands could change. Write the real path, %s.",
-			noCommandStarts, l.show(e.path), l.show(link), l.show(e.target)), e)
-	}
-}
-
-func (l *loader) checkCarveOut(t *layout, e *entry) {
-	if link := l.writableLink(t, e.path); link != "" {
-		l.offerTarget(l.cannotStart(e.origin, "%s: %s leads through the symbolic link %s, which commands could change. Write the real path, %s.",
-			noCommandStarts, l.show(e.path), l.show(link), l.show(e.target)), e)
-	} else if e.access == deny && l.Files.IsLink(e.path) && !l.isMissing(e.path) {
-		l.offerTarget(l.cannotStart(e.origin, "%s: the denied path %s is a symbolic link, which cannot be mounted over. Write the real path, %s.",
-			noCommandStarts, l.show(e.path), l.show(e.target)), e)
-	}
-}
-
-// writableLink returns a link on the way to name that stands in a writable root, or "".
-func (l *loader) writableLink(t *layout, name string) string {
-	for link := range l.linksIn(name) {
-		if t.covering(l.Resolve(path.Dir(link)), isWrite) != nil {
-			return link
+			return program
 		}
 	}
 	return ""

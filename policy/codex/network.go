@@ -1,8 +1,10 @@
 package codex
 
 import (
+	"cmp"
 	"net"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
@@ -28,7 +30,7 @@ func (l *loader) networkSwitch() (bool, policy.Origin) {
 	case p.mode == fullAccess:
 		return true, p.origin
 	case p.mode == workspaceWrite:
-		node = p.options.Get("network_access")
+		node = p.options.network
 	case p.mode == "":
 		node = l.profile.Get("network", "enabled")
 	}
@@ -39,12 +41,17 @@ func (l *loader) lowerNetwork() {
 	network := &l.policy.Network
 	on, origin := l.networkSwitch()
 	feature, enabled := l.proxyFeature()
+	managed := tableOrNil(l.requirements.Get("experimental_network"))
 	switch network.Origin = origin; {
 	case !on:
-	case l.posture.mode == fullAccess || !enabled.IsTrue():
+	case l.posture.mode == fullAccess || l.posture.mode == externalSandbox || !cmp.Or(managed.Get("enabled"), enabled).IsTrue():
 		network.Mode = policy.NetworkOpen
 	default:
-		l.lowerProxy(merge(l.profile.Get("network"), tableOrNil(feature)))
+		settings := l.profile.Get("network")
+		if enabled.IsTrue() {
+			settings = merge(settings, tableOrNil(feature))
+		}
+		l.lowerProxy(settings, managed)
 	}
 }
 
@@ -55,22 +62,24 @@ func tableOrNil(node *syntax.Node) *syntax.Node {
 	return node
 }
 
-func (l *loader) lowerProxy(settings *syntax.Node) {
+// lowerProxy applies the config's settings, and over them those of the requirements.
+func (l *loader) lowerProxy(configured, managed *syntax.Node) {
+	settings := merge(configured, managed)
 	network := &l.policy.Network
 	network.Mode, network.Unlisted = policy.NetworkFiltered, policy.Deny
 	network.ReadOnlyHTTP = stringOf(settings.Get("mode")) == "limited"
 	network.LocalBinding = settings.Get("allow_local_binding").IsTrue()
 	network.LocalByWildcard = network.LocalBinding
 	network.AllUnixSockets = settings.Get("dangerously_allow_all_unix_sockets").IsTrue()
-	for _, verdict := range [...]policy.Verdict{policy.Allow, policy.Deny} {
-		for _, domain := range settings.Get("domains").Members() {
-			if stringOf(domain) == verdict.String() {
-				for _, host := range hostPatterns(domain.Key) {
-					network.Hosts = append(network.Hosts, policy.HostRule{Host: host, Verdict: verdict, Origin: l.atKey(domain)})
-				}
-			}
-		}
+	network.Hosts = append(l.hostRules(configured), l.commands.hosts...)
+	switch {
+	case managed.Get("managed_allowed_domains_only").IsTrue():
+		network.Hosts = slices.DeleteFunc(network.Hosts, func(rule policy.HostRule) bool { return rule.Verdict == policy.Allow })
+	case managed != nil && l.approval.name != never:
+		network.Unlisted = policy.Ask
 	}
+	network.Hosts = append(network.Hosts, l.hostRules(managed)...)
+	slices.SortStableFunc(network.Hosts, func(a, b policy.HostRule) int { return cmp.Compare(b.Verdict, a.Verdict) })
 	for _, socket := range settings.Get("unix_sockets").Members() {
 		switch {
 		case stringOf(socket) != "allow":
@@ -80,6 +89,32 @@ func (l *loader) lowerProxy(settings *syntax.Node) {
 			l.cannotStart(l.atKey(socket), "Codex loads this, but no thread starts: a Unix socket needs an absolute path, and ~ is not expanded.").Local = false
 		}
 	}
+}
+
+func (l *loader) hostRules(settings *syntax.Node) []policy.HostRule {
+	var rules []policy.HostRule
+	add := func(spelled string, verdict policy.Verdict, node *syntax.Node) {
+		for _, host := range hostPatterns(spelled) {
+			rules = append(rules, policy.HostRule{Host: host, Verdict: verdict, Origin: l.atKey(node)})
+		}
+	}
+	for _, verdict := range [...]policy.Verdict{policy.Allow, policy.Deny} {
+		for _, domain := range settings.Get("domains").Members() {
+			if stringOf(domain) == verdict.String() {
+				add(domain.Key, verdict, domain)
+			}
+		}
+	}
+	// Only the requirements still have the older lists.
+	if settings == l.requirements.Get("experimental_network") {
+		for _, domain := range settings.Get("allowed_domains").Elements() {
+			add(domain.Text, policy.Allow, domain)
+		}
+		for _, domain := range settings.Get("denied_domains").Elements() {
+			add(domain.Text, policy.Deny, domain)
+		}
+	}
+	return rules
 }
 
 // hostPatterns translates a key of domains. A port is dropped, and "**." adds the domain itself to its subdomains.

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,12 +35,19 @@ type posture struct {
 	origin policy.Origin
 	// selector is the sandbox_mode or default_permissions that chose, if one did.
 	selector *syntax.Node
-	// options has the shape of [sandbox_workspace_write], and applies in workspace-write mode.
-	options *syntax.Node
+	options  options
 	// network is the switch that opens the network apart from options and the profile.
 	network *policy.Origin
 	// imposed means that a flag, a JSON policy or a requirement chose, whatever the files say.
 	imposed bool
+}
+
+// options adjust the workspace-write mode.
+type options struct{ roots, network, excludeSlashTmp, excludeTmpdir *syntax.Node }
+
+func (l *loader) configuredOptions() options {
+	table := l.config.Get(workspaceKey)
+	return options{table.Get("writable_roots"), table.Get("network_access"), table.Get("exclude_slash_tmp"), table.Get("exclude_tmpdir_env_var")}
 }
 
 func builtInMode(profile string) string {
@@ -62,14 +70,23 @@ func builtInProfile(mode string) string {
 }
 
 func (l *loader) choosePosture() {
-	if l.Access != "" {
+	switch {
+	case l.Access != "":
 		l.posture = accessPosture(l.Access)
-	} else {
+	case l.sandboxPolicy != nil:
+		l.posture = l.jsonPosture()
+	case l.requirements.Get(allowedProfilesKey) != nil:
+		l.posture = l.requiredPosture()
+	default:
 		l.posture = l.configuredPosture()
 	}
 	if l.posture.mode == "" {
 		l.profile = l.resolveProfile(l.posture.name, l.posture.selector)
+		l.entries = l.profileEntries()
+	} else {
+		l.entries = l.legacyEntries()
 	}
+	l.enforceRequirements()
 	l.policy.Mode = policy.Setting{Value: l.posture.name, Origin: l.posture.origin}
 }
 
@@ -121,7 +138,7 @@ func (l *loader) configuredPosture() posture {
 	case selector.Key == selectorKey:
 		p.mode = builtInMode(p.name)
 	case p.name == workspaceWrite || p.name == fullAccess:
-		p.mode, p.options = p.name, l.config.Get(workspaceKey)
+		p.mode, p.options = p.name, l.configuredOptions()
 	default:
 		p.mode = readOnly
 	}
@@ -131,13 +148,15 @@ func (l *loader) configuredPosture() posture {
 // defaultPosture is what applies when no layer chooses: any trust entry, even "untrusted", gives
 // the workspace.
 func (l *loader) defaultPosture() posture {
-	if profiles := l.config.Get(permissionsKey).Members(); len(profiles) > 0 && !l.isBroken(profiles[0]) {
+	if profiles := l.definedProfiles.Members(); len(profiles) > 0 && !l.isBroken(profiles[0]) {
 		first := profiles[0]
-		l.refuse(l.atKey(first), "Permission profiles are defined, but none is selected. Add default_permissions = %s above the first table.", quote(first.Key)).
-			local(l.isShared(first)).
-			offerIn(l.at(first), len(profiles) > 1, "Select the profile "+quote(first.Key), set(first.Key, selectorKey))
+		d := l.refuse(l.atKey(first), "Permission profiles are defined, but none is selected. Add default_permissions = %s at the top of config.toml.", quote(first.Key)).
+			local(l.isShared(first))
+		if l.config.Get(permissionsKey, first.Key) != nil {
+			d.offerIn(d.Origin, len(profiles) > 1, "Select the profile "+quote(first.Key), set(first.Key, selectorKey))
+		}
 	}
-	p := posture{name: workspaceWrite, mode: workspaceWrite, options: l.config.Get(workspaceKey)}
+	p := posture{name: workspaceWrite, mode: workspaceWrite, options: l.configuredOptions()}
 	switch level := l.trustLevel(); {
 	case level != nil:
 		p.origin = l.at(level)
@@ -151,7 +170,15 @@ func (l *loader) defaultPosture() posture {
 	return p
 }
 
-// trustLevel returns the entry that decides the defaults.
-func (l *loader) trustLevel() *syntax.Node { return l.project.level(l.Dir, l.project.gitRoot) }
+// trustLevel returns the entry that decides the defaults. Here every layer's entries count, and
+// the first one found decides even if it has no level.
+func (l *loader) trustLevel() *syntax.Node {
+	entries := l.config.Get("projects")
+	level := cmp.Or(l.project.entry(entries, l.Dir), l.project.entry(entries, l.project.gitRoot)).Get("trust_level")
+	if !level.Is(syntax.String) {
+		return nil
+	}
+	return level
+}
 
 func isBuiltInName(profile string) bool { return strings.HasPrefix(profile, ":") }

@@ -25,15 +25,11 @@ var builtInParents = sync.OnceValue(func() *syntax.Node {
 `).Root
 })
 
-// profiles returns the table of every defined permission profile.
-func (l *loader) profiles() *syntax.Node { return l.config.Get(permissionsKey) }
-
 // profileChain returns a profile and its parents, child first. If it ends early, broken is the
 // name that cannot be followed.
 func (l *loader) profileChain(name string, reference *syntax.Node) (chain []*syntax.Node, broken *syntax.Node) {
-	profiles := l.profiles()
 	for {
-		profile := profiles.Get(name)
+		profile := l.definedProfiles.Get(name)
 		if isBuiltInName(name) {
 			profile = builtInParents().Get(name)
 		}
@@ -74,10 +70,10 @@ func (l *loader) whyUnresolved(reference *syntax.Node) (message string, undefine
 		return `A profile cannot extend ":danger-full-access". Extend ":workspace" or ":read-only", and add what it needs.`, false
 	case isBuiltInName(name):
 		return "There is no built-in profile " + quote(name) + `. They are ":read-only", ":workspace" and ":danger-full-access".`, false
-	case l.profiles().Get(name) != nil:
+	case l.definedProfiles.Get(name) != nil:
 		return "The chain of extends comes back to " + quote(name) + ", or never ends. End it at a built-in profile, or leave extends out.", false
 	}
-	names := append(keysOf(l.profiles()), ":read-only", ":workspace")
+	names := append(keysOf(l.definedProfiles), ":read-only", ":workspace")
 	return "No permission profile is called " + quote(name) + ". Define [permissions." + syntax.FormatKey(syntax.TOML, name) + "], or use one of " + listOf(names) + ".", true
 }
 

@@ -44,38 +44,66 @@ func findProject(m *format.Machine, dir string, config *syntax.Node) project {
 	var climbed []string
 	for folder := range files.Parents(dir) {
 		climbed = append(climbed, folder)
-		if slices.ContainsFunc(markers, func(marker string) bool { return m.Files.Exists(path.Join(folder, marker)) }) {
+		if slices.ContainsFunc(markers, func(marker string) bool { return holdsMarker(m, folder, marker) }) {
 			slices.Reverse(climbed)
 			p.folders = climbed
 			break
 		}
 	}
-	if checkout, ok := m.FindCheckout(dir); ok {
-		p.gitRoot = checkout.MainRoot()
-	}
+	p.gitRoot = trustedGitRoot(m, dir)
 	return p
+}
+
+// holdsMarker reports whether a folder has an entry. A .git folder counts only with a HEAD.
+func holdsMarker(m *format.Machine, folder, marker string) bool {
+	entry := path.Join(folder, marker)
+	kind := m.Files.Kind(entry)
+	if kind == files.Folder && marker == ".git" {
+		return m.Files.Exists(entry + "/HEAD")
+	}
+	return kind != files.Missing
+}
+
+// trustedGitRoot returns the checkout whose trust entry covers dir. A worktree has that of its
+// main checkout only if the two point at each other, and a submodule has none.
+func trustedGitRoot(m *format.Machine, dir string) string {
+	for folder := range files.Parents(dir) {
+		if !holdsMarker(m, folder, ".git") {
+			continue
+		}
+		checkout, _ := m.CheckoutAt(folder)
+		pointsTo := func(name, target string) bool {
+			file, err := m.Files.Read(path.Join(checkout.GitDir, name))
+			return err == nil && m.SameFile(m.Locate(strings.TrimSpace(file.Text), checkout.GitDir), target)
+		}
+		own := path.Join(folder, ".git")
+		if checkout.GitDir == own || pointsTo("gitdir", own) && pointsTo("commondir", checkout.CommonDir) {
+			return checkout.MainRoot()
+		}
+		break
+	}
+	return ""
 }
 
 // level returns the first trust_level among the entries of some folders. Keys match as text.
 func (p *project) level(folders ...string) *syntax.Node {
 	for _, folder := range folders {
-		if folder == "" {
-			continue
-		}
-		entry := p.entries.Get(files.Native(folder))
-		if entry == nil && p.foldCase {
-			entry = windowsEntry(p.entries, files.Native(folder))
-		}
-		if level := entry.Get("trust_level"); level.Is(syntax.String) {
+		if level := p.entry(p.entries, folder).Get("trust_level"); level.Is(syntax.String) {
 			return level
 		}
 	}
 	return nil
 }
 
-func windowsEntry(entries *syntax.Node, folder string) *syntax.Node {
+func (p *project) entry(entries *syntax.Node, folder string) *syntax.Node {
+	switch {
+	case folder == "":
+		return nil
+	case !p.foldCase:
+		return entries.Get(folder)
+	}
 	for _, entry := range entries.Members() {
-		if strings.EqualFold(strings.TrimPrefix(entry.Key, `\\?\`), folder) {
+		if strings.EqualFold(strings.TrimPrefix(entry.Key, `\\?\`), files.Native(folder)) {
 			return entry
 		}
 	}

@@ -119,3 +119,23 @@ func anyOf(values []string) []any {
 	}
 	return converted
 }
+
+// rewrite adds the one right edit of a file that is neither TOML nor JSON, if there is one.
+func (d draft) rewrite(title string, edits ...text.Edit) {
+	if len(edits) > 0 {
+		d.Remedies = append(d.Remedies, policy.Remedy{Title: title, Edits: []policy.FileEdit{{Path: d.Origin.Path(), Text: edits}}})
+	}
+}
+
+// usePath records a path that is a node's value.
+func (l *loader) usePath(node *syntax.Node, meant string, role policy.PathRole) *policy.PathUse {
+	l.policy.Paths = append(l.policy.Paths, policy.PathUse{Spelled: node.Text, Meant: meant, Role: role, Origin: l.at(node)})
+	return &l.policy.Paths[len(l.policy.Paths)-1]
+}
+
+// useKey records a path that is a node's key.
+func (l *loader) useKey(node *syntax.Node, meant string, role policy.PathRole) *policy.PathUse {
+	use := l.usePath(node, meant, role)
+	use.Spelled, use.InKey, use.Origin = node.Key, true, l.atKey(node)
+	return use
+}

@@ -1,0 +1,162 @@
+package codex
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+const rulesRole format.Role = "rules"
+
+var rulesDialect = format.Dialect{Refusal: "Codex then applies none of your rules files, and codex exec does not start."}
+
+// commands is every command rule in force.
+type commands struct {
+	rules []rules.Rule
+	// origins run parallel to rules.
+	origins     []policy.Origin
+	executables rules.Executables
+	hosts       []policy.HostRule
+}
+
+func (c *commands) add(rule rules.Rule, origin policy.Origin) {
+	c.rules, c.origins = append(c.rules, rule), append(c.origins, origin)
+}
+
+func parseRules(layer *format.Layer) *rules.File {
+	return files.Derive(layer.File, &rulesDialect, func() *rules.File { return rules.Parse(layer.File.Text) })
+}
+
+// openRules adds the rules files beside each layer, and the one that the request names.
+func (l *loader) openRules() {
+	file, named := l.namedAs(rulesFile)
+	open := func(folder string) (layers []*format.Layer) {
+		folder = path.Join(folder, rulesFolder)
+		for _, found := range l.Files.List(folder) {
+			// Codex skips links here, so a file that a dotfiles tool linked in does not apply.
+			name := path.Join(folder, found.Name)
+			if found.Kind != files.Regular || !strings.HasSuffix(name, rulesSuffix) {
+				continue
+			}
+			if named && l.SameFile(name, file.path) {
+				name, named = file.path, false
+			}
+			layers = append(layers, rulesDialect.Require(l.Machine, name, rulesRole))
+		}
+		return layers
+	}
+	l.layers = append(append(l.layers, open(systemFolder(l.Machine))...), open(l.codexHome)...)
+	for _, folder := range l.projectFolders() {
+		for _, layer := range open(path.Join(folder, projectFolder)) {
+			if l.applyTrust(layer, folder); layer.Off != "" && len(parseRules(layer).Rules) > 0 {
+				l.remarkUntrusted(policy.Origin{File: layer.File, Span: parseRules(layer).Rules[0].Span}, folder)
+			}
+			l.layers = append(l.layers, layer)
+		}
+	}
+	if named {
+		l.openStrayRules(file)
+	}
+}
+
+func (l *loader) openStrayRules(file namedFile) {
+	layer := rulesDialect.Require(l.Machine, file.path, rulesRole)
+	l.layers = append(l.layers, layer)
+	if file.inForce {
+		return
+	}
+	assume(layer, "Codex reads only the files in the rules folder of "+l.Abbreviate(l.codexHome)+" or of a trusted project's .codex")
+	found := parseRules(layer).Rules
+	if len(found) == 0 {
+		return
+	}
+	origin, folder := policy.Origin{File: layer.File, Span: found[0].Span}, path.Dir(file.path)
+	installed := path.Join(l.codexHome, rulesFolder, path.Base(file.path))
+	if path.Base(folder) == projectFolder || folder == l.codexHome {
+		l.ignore(policy.WrongLayer, origin, "Codex never reads this file from here, so its rules have no effect. Move it to %s.", l.show(path.Join(folder, rulesFolder)))
+	} else if l.Files.IsLink(installed) && l.SameFile(installed, file.path) {
+		l.ignore(policy.WrongLayer, origin, "These rules have no effect: %s is a symbolic link, and Codex skips links in a rules folder. Copy the file there, or link the whole folder.", l.show(installed)).local(true)
+	}
+}
+
+func (l *loader) lowerCommands() {
+	for _, layer := range l.layers {
+		if layer.Role == rulesRole && layer.Applied() {
+			l.readRules(layer)
+		}
+	}
+	l.requiredRules()
+	c := &l.commands
+	l.policy.Commands = policy.Commands{Judge: l.judge, Rules: make([]policy.CommandRule, len(c.rules))}
+	escapes, noted := l.allowEscapes(), false
+	for i := range c.rules {
+		rule := &c.rules[i]
+		unsandboxed := escapes && rule.Decision == rules.Allow
+		l.policy.Commands.Rules[i] = policy.CommandRule{
+			Verdict: l.verdictOf(rule.Decision), Text: rule.String(), Unsandboxed: unsandboxed, Origin: c.origins[i],
+			Examples: func() [][]string { return examplesOf(rule) },
+		}
+		if unsandboxed && !noted {
+			l.note(c.origins[i], "A command that an allow rule matches runs outside Codex's sandbox, without a question.")
+			noted = true
+		}
+	}
+}
+
+func (l *loader) readRules(layer *format.Layer) {
+	if fault, ok := layer.Fault(); ok {
+		fault.Kind = policy.RulesLost
+		l.policy.Faults = append(l.policy.Faults, fault)
+	}
+	parsed, c := parseRules(layer), &l.commands
+	for _, mistake := range parsed.Errors {
+		d := l.fault(policy.RulesLost, policy.Origin{File: layer.File, Span: mistake.Span}, mistake.Message+" "+rulesDialect.Refusal)
+		d.rewrite(mistake.RepairTitle, mistake.Repair...)
+	}
+	for _, rule := range parsed.Rules {
+		c.add(rule, policy.Origin{File: layer.File, Span: rule.Span})
+	}
+	for _, rule := range parsed.Hosts {
+		host := policy.HostRule{Host: policy.NormalizeHost(rule.Host), Verdict: policy.Allow, Origin: policy.Origin{File: layer.File, Span: rule.Span}}
+		if rule.Decision == rules.Forbidden {
+			host.Verdict = policy.Deny
+		}
+		if rule.Decision != rules.Prompt {
+			c.hosts = append(c.hosts, host)
+		}
+	}
+	if c.executables == nil && parsed.Executables != nil {
+		c.executables = rules.Executables{}
+	}
+	maps.Copy(c.executables, parsed.Executables)
+}
+
+// maxExamples bounds the combinations of alternatives that diff tries for one rule.
+const maxExamples = 256
+
+func examplesOf(rule *rules.Rule) [][]string {
+	first := make([]string, 0, len(rule.Pattern)+1)
+	for _, alternatives := range rule.Pattern {
+		first = append(first, alternatives[0])
+	}
+	examples := [][]string{append(first, policy.Anything)}
+	for i, alternatives := range rule.Pattern {
+		for n, known := range examples {
+			if n > 0 && len(examples) >= maxExamples {
+				break
+			}
+			for _, word := range alternatives[1:] {
+				example := slices.Clone(known)
+				example[i] = word
+				examples = append(examples, example)
+			}
+		}
+	}
+	return examples
+}

@@ -1,0 +1,177 @@
+package codex
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/schema"
+)
+
+const (
+	outsideSandbox = "runs outside the sandbox"
+	hooksName      = "hooks.json"
+)
+
+// hooksDialect reads hooks.json only for the programs that it names.
+var hooksDialect = format.Dialect{Language: syntax.JSON, Catalogue: schema.Lazy(". {any}")}
+
+func (l *loader) lowerEscapes() {
+	servers, projects := l.config.Get("mcp_servers").Members(), l.project.entries.Members()
+	l.policy.Escapes = make([]policy.Escape, 0, len(servers)+len(projects))
+	l.escapeServers(servers)
+	l.escapeHooks()
+	l.escapePrograms()
+	l.escapeLoopholes()
+	for _, entry := range projects {
+		if stringOf(entry.Get("trust_level")) == trusted {
+			l.escape(policy.TrustedProject, entry.Key, "its .codex folder may turn the sandbox off and start programs", entry.Key, entry)
+		}
+	}
+}
+
+func (l *loader) escape(kind policy.EscapeKind, name, detail, identity string, node *syntax.Node) {
+	l.policy.Escapes = append(l.policy.Escapes, policy.Escape{Kind: kind, Name: name, Detail: detail, Identity: identity, Origin: l.atKey(node)})
+}
+
+// identityOf spells values so that any change to them changes the text.
+func identityOf(nodes ...*syntax.Node) string {
+	var buffer [256]byte
+	identity := buffer[:0]
+	for _, node := range nodes {
+		identity = appendIdentity(identity, node)
+	}
+	return string(identity)
+}
+
+func appendIdentity(to []byte, node *syntax.Node) []byte {
+	if node == nil {
+		return to
+	}
+	for _, part := range [...]string{node.Key, node.Text} {
+		to = append(append(strconv.AppendInt(to, int64(len(part)), 10), ':'), part...)
+	}
+	children := node.Children
+	if node.Kind == syntax.Table {
+		children = slices.SortedFunc(slices.Values(children), func(a, b *syntax.Node) int { return cmp.Compare(a.Key, b.Key) })
+	}
+	for _, child := range children {
+		to = appendIdentity(to, child)
+	}
+	return append(to, ';')
+}
+
+func (l *loader) serverRuns(server *syntax.Node) bool {
+	allowed := l.requirements.Get("mcp_servers")
+	return !isFalse(server.Get("enabled")) && (allowed == nil || allowed.Get(server.Key) != nil)
+}
+
+func (l *loader) escapeServers(servers []*syntax.Node) {
+	noted := false
+	for _, server := range servers {
+		command, url := server.Get("command"), server.Get("url")
+		switch {
+		case !l.serverRuns(server):
+		case command != nil:
+			identity := identityOf(command, server.Get("args"), server.Get("env"), server.Get("env_vars"), server.Get("cwd"))
+			if l.escape(policy.MCPServer, server.Key, outsideSandbox, identity, server); !noted {
+				l.note(l.atKey(server), "MCP servers that Codex starts run outside its sandbox, with all your rights.")
+				noted = true
+			}
+		case url != nil:
+			identity := identityOf(url, server.Get("bearer_token_env_var"), server.Get("env_http_headers"), server.Get("http_headers_helper"))
+			l.escape(policy.MCPServer, server.Key, "is reached whatever the network setting", identity, server)
+		}
+	}
+}
+
+// escapeHooks lists the hooks of every layer: unlike other arrays, they add up.
+func (l *loader) escapeHooks() {
+	l.escapeHookTable(l.requirements.Get("hooks"), l.atKey)
+	features := l.config.Get("features")
+	if l.requirements.Get("allow_managed_hooks_only").IsTrue() || isFalse(cmp.Or(features.Get("hooks"), features.Get("codex_hooks"))) {
+		return
+	}
+	for _, s := range l.stack {
+		l.escapeHookTable(s.root.Get("hooks"), l.atKey)
+	}
+	folders := []string{l.codexHome}
+	for _, folder := range l.projectFolders() {
+		if l.project.assumed || stringOf(l.project.layerLevel(folder)) == trusted {
+			folders = append(folders, path.Join(folder, projectFolder))
+		}
+	}
+	for _, folder := range folders {
+		if layer := hooksDialect.Open(l.Machine, path.Join(folder, hooksName), format.User); layer != nil {
+			l.escapeHookTable(layer.Root().Get("hooks"), layer.AtKey)
+		}
+	}
+}
+
+func (l *loader) escapeHookTable(events *syntax.Node, at func(*syntax.Node) policy.Origin) {
+	for _, event := range events.Members() {
+		for _, group := range event.Elements() {
+			for _, hook := range group.Get("hooks").Elements() {
+				if command := hook.Get("command"); command.Is(syntax.String) {
+					l.policy.Escapes = append(l.policy.Escapes, policy.Escape{
+						Kind: policy.Hook, Name: event.Key, Detail: programOf(command) + " " + outsideSandbox,
+						Identity: identityOf(command, group.Get("matcher")), Origin: at(command),
+					})
+				}
+			}
+		}
+	}
+}
+
+// programOf returns the first word of a command, which is safe to show where its arguments may not be.
+func programOf(command *syntax.Node) string {
+	if words := command.Elements(); len(words) > 0 {
+		command = words[0]
+	}
+	for word := range strings.FieldsSeq(command.Text) {
+		if !strings.Contains(word, "=") {
+			return text.Printable(secret.Redact(word))
+		}
+	}
+	return "a command"
+}
+
+// escapePrograms lists the other keys that name a program.
+func (l *loader) escapePrograms() {
+	program := func(node *syntax.Node) {
+		if command := cmp.Or(node.Get("command"), node); command != nil && (command.Text != "" || len(command.Elements()) > 0) {
+			l.escape(policy.Program, dotted(node), programOf(command)+" "+outsideSandbox, identityOf(command, node.Get("args")), node)
+		}
+	}
+	program(l.config.Get("notify"))
+	program(l.config.Get("otel", "headers_helper"))
+	program(l.config.Get("tui", "status_line_provider"))
+	for _, provider := range l.config.Get("model_providers").Members() {
+		program(provider.Get("auth"))
+		program(provider.Get("aws", "auth_refresh"))
+		program(provider.Get("aws", "credential_export"))
+		program(provider.Get("gateway_oauth", "credential_export"))
+	}
+}
+
+func (l *loader) escapeLoopholes() {
+	if l.policy.Network.Mode == policy.NetworkFiltered {
+		feature, _ := l.proxyFeature()
+		const key = "dangerously_allow_non_loopback_proxy"
+		if open := cmp.Or(feature.Get(key), l.profile.Get("network", key)); open.IsTrue() {
+			l.escape(policy.Loophole, key, "other machines can use Codex's proxy", key, open)
+		}
+	}
+	for _, plugin := range l.config.Get("plugins").Members() {
+		if !isFalse(plugin.Get("enabled")) {
+			l.escape(policy.Program, "plugin "+plugin.Key, "its MCP servers and hooks run outside the sandbox", plugin.Key, plugin)
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+	"github.com/sbx-ls/sbx-ls/policy/shell"
+)
+
+// maxWrappers is how many shells and wrappers Codex looks through for a forced rm.
+const maxWrappers = 8
+
+// judge gives the strictest verdict among the commands of a plain script. Codex does not split
+// any other script, so rules do not see what is in it.
+func (l *loader) judge(argv []string) policy.CommandDecision {
+	commands, hidden := [][]string{argv}, false
+	if source, ok := scriptOf(shell.Literal(argv)); ok {
+		if script, err := shell.Parse(source); err == nil && script.Plain() && len(script.Commands) > 0 {
+			commands = commands[:0]
+			for _, command := range script.Commands {
+				commands = append(commands, command.Argv())
+			}
+		} else {
+			hidden = len(l.commands.rules) > 0
+		}
+	}
+	var decision policy.CommandDecision
+	allAllowed := true
+	for i, command := range commands {
+		one := l.judgeOne(command)
+		allAllowed = allAllowed && one.ByRule && one.Verdict == policy.Allow
+		if i == 0 || one.Verdict < decision.Verdict || one.Verdict == decision.Verdict && one.ByRule == (one.Verdict != policy.Allow) {
+			decision = one
+		}
+	}
+	if hidden && !decision.ByRule {
+		decision.Reason += "; Codex applies no rule inside a script with variables, wildcards, redirections or control flow"
+	}
+	decision.Unsandboxed = l.policy.Unconfined() || l.posture.mode == externalSandbox || allAllowed && l.allowEscapes()
+	return decision
+}
+
+// scriptOf returns the script of exactly the form that Codex looks into: a shell, -c or -lc, and one argument.
+func scriptOf(command shell.Command) (string, bool) {
+	argv := command.Argv()
+	if len(argv) != 3 || argv[1] != "-c" && argv[1] != "-lc" || !slices.Contains([]string{"bash", "sh", "zsh"}, command.Program()) {
+		return "", false
+	}
+	return argv[2], true
+}
+
+// allowEscapes reports whether an allow rule takes a command out of the sandbox, which any deny entry prevents.
+func (l *loader) allowEscapes() bool {
+	return !slices.ContainsFunc(l.entries, func(e entry) bool { return e.access == deny })
+}
+
+func (l *loader) judgeOne(argv []string) policy.CommandDecision {
+	c := &l.commands
+	if i := rules.Match(c.rules, c.executables, argv, l.Dir); i >= 0 {
+		return policy.CommandDecision{Decision: l.decisionOf(&c.rules[i], c.origins[i]), ByRule: true}
+	}
+	decision := policy.Decision{Verdict: policy.Allow, Reason: "no rule matches, and Codex runs such a command without asking", Origin: l.approval.origin}
+	switch forced := removesByForce(shell.Literal(argv), 0); {
+	case forced && l.mayAsk("sandbox_approval"):
+		decision.Verdict, decision.Reason = policy.Ask, "Codex asks before a forced rm that no rule allows"
+	case forced:
+		decision.Verdict, decision.Reason = policy.Deny, "a forced rm needs approval, and the approval policy lets Codex ask nobody"
+	case l.approval.name == untrusted:
+		decision.Verdict, decision.Reason = policy.Ask, `no rule matches, and under the approval policy "untrusted" Codex asks`
+	}
+	return policy.CommandDecision{Decision: decision}
+}
+
+func (l *loader) decisionOf(rule *rules.Rule, origin policy.Origin) policy.Decision {
+	verdict := l.verdictOf(rule.Decision)
+	reason := "the rule for " + quote(secret.Redact(rule.String())) + [...]string{" allows it", " requires approval", " forbids it"}[rule.Decision]
+	if rule.Decision == rules.Prompt && verdict == policy.Deny {
+		reason += ", and the approval policy lets Codex ask nobody"
+	}
+	if rule.Justification != "" {
+		reason += " (" + text.Printable(secret.Redact(rule.Justification)) + ")"
+	}
+	return policy.Decision{Verdict: verdict, Reason: reason, Origin: origin}
+}
+
+func (l *loader) verdictOf(decision rules.Decision) policy.Verdict {
+	switch {
+	case decision == rules.Allow:
+		return policy.Allow
+	case decision == rules.Prompt && l.mayAsk("rules"):
+		return policy.Ask
+	}
+	return policy.Deny
+}
+
+// mayAsk reports whether a kind of request, named as in a granular policy, reaches anyone.
+func (l *loader) mayAsk(kind string) bool {
+	return l.approval.name != never && !isFalse(l.approval.switches.Get(kind))
+}
+
+// removesByForce recognises what Codex deems dangerous: rm with -f, also behind sudo, env or a shell.
+func removesByForce(command shell.Command, depth int) bool {
+	if depth > maxWrappers || len(command.Words) == 0 {
+		return false
+	}
+	if source, ok := scriptOf(command); ok {
+		script, _ := shell.Parse(source) // what cannot be parsed has no commands
+		return slices.ContainsFunc(script.Commands, func(inner shell.Command) bool { return removesByForce(inner, depth+1) })
+	}
+	switch argv := command.Argv(); command.Program() {
+	case "sudo":
+		return removesByForce(shell.Literal(argv[1:]), depth+1)
+	case "env":
+		inner, ok := command.Unwrap()
+		return ok && removesByForce(inner, depth+1)
+	case "rm":
+		if end := slices.Index(argv, "--"); end >= 0 {
+			argv = argv[:end]
+		}
+		return slices.ContainsFunc(argv, func(word string) bool {
+			return word == "--force" || strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "f")
+		})
+	}
+	return false
+}

@@ -1,0 +1,169 @@
+package codex
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// transportOf returns "command" or "url" for a key that only that kind of server may have.
+func transportOf(key string) string {
+	switch key {
+	case "args", "env", "env_vars", "cwd":
+		return "command"
+	case "url", "bearer_token_env_var", "http_headers", "env_http_headers", "http_headers_helper", "oauth", "oauth_resource", "auth":
+		return "url"
+	}
+	return ""
+}
+
+func (l *loader) checkServer(server *syntax.Node) {
+	transport := "command"
+	if server.Get(transport) == nil {
+		transport = "url"
+	}
+	if server.Get(transport) == nil {
+		if server.Is(syntax.Table) && !l.isBroken(server) {
+			l.refuse(l.atKey(server), "The MCP server %s needs a command or a url, even if it is disabled.", quote(server.Key)).local(l.isShared(server)).
+				choice("Remove this server", remove(server))
+		}
+		return
+	}
+	for _, member := range server.Children {
+		if needed := transportOf(member.Key); needed != "" && needed != transport {
+			l.refuseTransport(member, server.Get(transport))
+		}
+	}
+	l.checkHeadersHelper(server)
+	oauth := server.Get("oauth")
+	l.refuseWithout(oauth, "client_secret", "client_id")
+	for _, key := range [...]string{"authorization_server_issuer", "token_endpoint_auth_method"} {
+		if node := oauth.Get(key); node != nil && stringOf(server.Get("auth")) != "ema_auth" {
+			l.refuse(l.atKey(node), `oauth.%s needs auth = "ema_auth" on the server.`, key)
+		}
+	}
+}
+
+func (l *loader) refuseTransport(member, transport *syntax.Node) {
+	advice := "Remove it"
+	switch member.Key {
+	case "url":
+		advice = "Keep either command or url"
+	case "env", "env_vars":
+		advice = "Pass credentials with bearer_token_env_var or env_http_headers"
+	case "bearer_token_env_var", "http_headers", "env_http_headers":
+		advice = "Pass credentials with env_vars"
+	}
+	d := l.refuse(l.atKey(member), "%s is not valid for a server that has a %s. %s.", dotted(member), transport.Key, advice).because(l.atKey(transport), "the "+transport.Key+" is set here")
+	if d.Cause.File != d.Origin.File {
+		d.Message = "Tables of one name merge across files. " + d.Message
+	}
+	d.offerIn(d.Origin, member.Text != "" || len(member.Children) > 0, "Remove "+member.Key, remove(member))
+}
+
+func (l *loader) checkHeadersHelper(server *syntax.Node) {
+	helper, variables := server.Get("http_headers_helper"), server.Get("http_headers_helper_env_vars")
+	if len(variables.Elements()) > 0 && (variables.Parent.Get("url") == nil || !path.IsAbs(stringOf(variables.Parent.Get("http_headers_helper")))) && l.OS != policy.Windows {
+		l.refuse(l.atKey(variables), "http_headers_helper_env_vars needs url, and an absolute path in http_headers_helper, in the same table of this file.")
+	}
+	if place := stringOf(server.Get("environment_id")); helper != nil && place != "" && place != "local" {
+		l.refuse(l.atKey(helper), "http_headers_helper works only for a server in the local environment.")
+	}
+}
+
+// reviewServer finds the variables that Codex passes on as text.
+func (l *loader) reviewServer(server *syntax.Node) {
+	if allowed := l.requirements.Get("mcp_servers"); allowed != nil && allowed.Get(server.Key) == nil && !isFalse(server.Get("enabled")) {
+		l.ignore(policy.Overridden, l.atKey(server), "Codex does not start this server: your administrator's requirements do not list it.").because(l.atKey(allowed), "the allowed servers")
+	}
+	for _, member := range server.Members() {
+		switch member.Key {
+		case "command", "cwd", "url":
+			l.reviewUnexpanded(member, "Write the value in full.")
+		case "args":
+			l.reviewArguments(member)
+		case "env":
+			l.reviewServerVariables(member)
+		case "http_headers":
+			for _, header := range member.Members() {
+				l.reviewUnexpanded(header, "Name the variable in env_http_headers, or in bearer_token_env_var for a bearer token.")
+			}
+		case "bearer_token_env_var":
+			l.reviewVariableName(member)
+		case "env_vars", "env_http_headers":
+			for _, name := range member.Children {
+				l.reviewVariableName(name)
+			}
+		}
+	}
+}
+
+func (l *loader) reviewArguments(args *syntax.Node) {
+	for i, argument := range args.Elements() {
+		if !strings.Contains(argument.Text, "$") {
+			continue
+		}
+		// A shell's script is expanded by the shell, and mcp-remote expands its own headers.
+		if slices.ContainsFunc(args.Children[:i], func(earlier *syntax.Node) bool {
+			return slices.Contains([]string{"-c", "-lc", "-ic", "-lic", "-ilc", "-ec", "/c", "-Command", "-command", "-e", "--eval", "--header"}, earlier.Text) &&
+				(earlier.Text != "-e" || !strings.Contains(argument.Text, "=$"))
+		}) {
+			return
+		}
+		l.reviewUnexpanded(argument, "Write the value in full, or list the name in env_vars if the server reads it from its environment.")
+	}
+}
+
+func (l *loader) reviewServerVariables(env *syntax.Node) {
+	for _, variable := range env.Members() {
+		d, ok := l.reviewUnexpanded(variable, "To pass a variable on, list its name in env_vars.")
+		if ok && strings.Trim(variable.Text, "${}") == variable.Key {
+			d.fix("Pass "+variable.Key+" on with env_vars", syntax.Append{Path: append(env.Parent.Path(), "env_vars"), Values: []any{variable.Key}}, remove(variable))
+		}
+	}
+}
+
+func (l *loader) reviewUnexpanded(node *syntax.Node, advice string) (draft, bool) {
+	variable := variableIn(stringOf(node))
+	if variable == "" {
+		return draft{}, false
+	}
+	return l.ignore(policy.NeverMatches, l.at(node), "Codex expands no variables here, so %s is passed on as literal text. %s", variable, advice), true
+}
+
+// reviewVariableName finds "$NAME" where a variable's name is wanted.
+func (l *loader) reviewVariableName(node *syntax.Node) {
+	if variable := variableIn(stringOf(node)); variable != "" {
+		d := l.ignore(policy.NeverMatches, l.at(node), "This must be the bare name of a variable. Codex does not expand %s, and looks for a variable with this whole text as its name.", variable)
+		if name := strings.Trim(variable, "${}"); variable == node.Text {
+			d.fix("Change to "+quote(name), syntax.Replace{Node: node, Value: name})
+		}
+	}
+}
+
+// variableIn returns the first ${NAME} or $NAME in a value, or "". A bare one must be in upper
+// case and start a word, so that no part of a password is taken for one and repeated.
+func variableIn(value string) string {
+	before, rest, found := strings.Cut(value, "$")
+	if !found {
+		return ""
+	}
+	if inside, braced := strings.CutPrefix(rest, "{"); braced {
+		name := inside[:len(inside)-len(strings.TrimLeftFunc(inside, isNameCharacter))]
+		if after := inside[len(name):]; name != "" && strings.HasPrefix(after, "}") {
+			return "${" + name + "}"
+		} else if name != "" && strings.HasPrefix(after, ":") {
+			return "${" + name + ":...}"
+		}
+		return ""
+	}
+	after := strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")
+	name := rest[:len(rest)-len(after)]
+	if len(name) < 3 || name[0] <= '9' || before != "" && !strings.ContainsAny(before[len(before)-1:], " =:/") || after != "" && !strings.ContainsAny(after[:1], " :/") {
+		return ""
+	}
+	return "$" + name
+}

@@ -1,0 +1,210 @@
+package codex
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// maxFoldersSearched bounds the search for one file that a deny glob matches in a troublesome place.
+const maxFoldersSearched = 16
+
+// mounts finds what makes Codex's bubblewrap command fail, as observed with bubblewrap 0.12.
+type mounts struct {
+	*loader
+	*layout
+	// placeholders are the missing paths that Codex covers with an empty file. It cannot do so twice.
+	placeholders []string
+}
+
+func (l *loader) checkMounts(t *layout, globs []entry) {
+	m := &mounts{loader: l, layout: t}
+	for i := range t.entries {
+		if e := &t.entries[i]; e.access == protect && onDisk(e.path) && l.Files.IsLink(e.path) {
+			if root := t.above(e.target, isWrite); root != nil {
+				m.fail(root, "%s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.", l.show(e.path))
+			}
+		}
+	}
+	for i := range l.entries {
+		e := &l.entries[i]
+		if e.glob != "" || e.group != "" || !onDisk(e.path) || m.isOverruled(e) {
+			continue
+		}
+		if e.access == write {
+			m.checkRoot(e)
+		} else {
+			m.checkCarveOut(e)
+		}
+	}
+	for i := range globs {
+		m.checkGlob(&globs[i])
+	}
+}
+
+// isOverruled reports whether another entry with the same spelling takes this one's place.
+func (m *mounts) isOverruled(e *entry) bool {
+	winner := m.covering(e.target, anyEntry)
+	return winner != nil && winner.path == e.path && *winner != *e
+}
+
+func (m *mounts) fail(e *entry, message string, args ...any) draft {
+	return m.cannotStart(e.origin, noCommandStarts+": "+message, args...)
+}
+
+func (m *mounts) isMounted(e *entry) bool { return !m.isMissing(e.target) }
+
+func (m *mounts) isMountedRoot(e *entry) bool { return e.access == write && m.isMounted(e) }
+
+func (m *mounts) checkRoot(e *entry) {
+	link, root := m.writableLink(e.path)
+	switch missing := m.isMissing(e.path); {
+	case m.isFile(e.path) && path.Base(e.path) == ".git":
+		checkout, _ := m.CheckoutAt(parentOf(e.path))
+		m.fail(e, "%s is a file, as in every git worktree, and Codex can make only a folder writable. To allow commits, grant %s and %s.",
+			m.show(e.path), m.show(checkout.CommonDir), m.show(checkout.GitDir))
+	case m.isFile(e.path):
+		m.fail(e, "%s is a file, and Codex can make only a folder writable. Grant a folder, such as %s.", m.show(e.path), m.show(path.Dir(e.path)))
+	case link != "" && (root.target != "/" && !missing || e.listed):
+		m.failOnLink(e, link)
+	case missing && e.listed && m.needsPlaceholder(e) != nil && !slices.Contains(protectedNames[:], path.Base(m.firstMissing(e.target))):
+		m.fail(e, "%s does not exist, and Codex cannot set up a missing root inside another writable root. Create the folder, or remove this entry, which the outer root already covers.",
+			m.show(e.path)).choice("Remove this root", remove(e.origin.Node))
+	}
+}
+
+func (m *mounts) failOnLink(e *entry, link string) {
+	m.offerTarget(m.fail(e, "%s leads through the symbolic link %s, which commands could change. Write the real path, %s.",
+		m.show(e.path), m.show(link), m.show(e.target)), e)
+}
+
+func (m *mounts) checkCarveOut(e *entry) {
+	if link, _ := m.writableLink(e.path); link != "" {
+		m.failOnLink(e, link)
+		return
+	}
+	switch {
+	case m.isMissing(e.path):
+		m.checkMissing(e)
+	case m.Files.IsLink(e.path) && (e.access == deny || m.mountsReadsSingly()) && m.isVisible(parentOf(e.path)):
+		m.offerTarget(m.fail(e, "%s is a symbolic link, which cannot be mounted over. Write the real path, %s.", m.show(e.path), m.show(e.target)), e)
+	case e.access == deny:
+		if mask := m.sealedMaskOver(e.target); mask != nil {
+			m.fail(e, "%s lies in the denied folder %s, and Codex cannot hide a path twice. Remove this entry, which adds nothing.", m.show(e.path), m.show(mask.path)).
+				because(mask.origin, "already denied here").fix("Remove this entry", remove(e.origin.Node))
+		}
+	}
+}
+
+// mountsReadsSingly reports whether "/" is unreadable, so that each read entry is a mount of its own.
+func (m *mounts) mountsReadsSingly() bool { return !m.isVisible("/") }
+
+func (m *mounts) isVisible(name string) bool {
+	return m.policy.Files.Verdict(nil, policy.Read, m.Resolve(name)) == policy.Allow
+}
+
+// sealedMaskOver returns the denied folder around a path that is outside, and not above, every writable root.
+func (m *mounts) sealedMaskOver(name string) *entry {
+	related := func(root entry) bool {
+		return m.isMountedRoot(&root) && (files.Within(name, root.target) || files.Within(root.target, name))
+	}
+	mask := m.maskOver(m.layout, parentOf(name))
+	if mask == nil || slices.ContainsFunc(m.layout.entries, related) {
+		return nil
+	}
+	return mask
+}
+
+// needsPlaceholder returns the entry in which Codex has to create a mount point for a missing path.
+func (m *mounts) needsPlaceholder(e *entry) *entry {
+	first := m.firstMissing(e.target)
+	if m.above(first, m.isMountedRoot) == nil || m.maskOver(m.layout, parentOf(first)) != nil {
+		return nil
+	}
+	return m.above(first, m.isMounted)
+}
+
+func (m *mounts) checkMissing(e *entry) {
+	holder := m.needsPlaceholder(e)
+	if holder == nil {
+		return
+	}
+	first := m.firstMissing(e.target)
+	asFolder := slices.Contains(protectedNames[:], path.Base(first))
+	var why string
+	switch {
+	case m.isFile(parentOf(first)):
+		why = m.show(parentOf(first)) + " is a file"
+	case holder.access != write:
+		why = "Codex cannot put its placeholder in the read-only " + m.show(holder.path)
+	case e.access == deny && asFolder && holder.target == parentOf(first):
+		why = "Codex already puts a folder at " + m.show(first) + " to protect it"
+	case e.access == read && asFolder:
+		return
+	case slices.Contains(m.placeholders, first):
+		why = "another entry also needs a placeholder at " + m.show(first)
+	default:
+		m.placeholders = append(m.placeholders, first)
+		return
+	}
+	m.fail(e, "%s does not exist, and %s. Create it, or remove this entry.", m.show(e.path), why)
+}
+
+func (m *mounts) checkGlob(e *entry) {
+	if e.path == "/" {
+		m.fail(e, `Codex will not search the whole disk for a pattern. Start it with a folder, or put it under ":workspace_roots".`)
+		return
+	}
+	pattern, err := m.globPattern(*e)
+	if err != nil || !onDisk(e.path) {
+		return
+	}
+	if e.path != e.target {
+		if match := m.findMatch(pattern, e.target); match != "" {
+			m.fail(e, "this pattern starts behind the symbolic link %s, so Codex tries to hide each match twice. Start it at the real folder, %s.", m.show(m.Files.FirstLink(e.path)), m.show(e.target))
+		}
+		return
+	}
+	for _, mask := range m.layout.entries {
+		if mask.access != deny || !pattern.Overlaps(policy.Tree(mask.target)) || mask.target == "/" || m.above(mask.target, m.isMountedRoot) != nil {
+			continue
+		}
+		if match := m.findMatch(pattern, mask.target); match != "" && m.sealedMaskOver(match) != nil {
+			m.fail(e, "this pattern matches %s in the denied folder %s, and Codex cannot hide a path twice. Remove one of the two entries.", m.show(match), m.show(mask.path)).
+				because(mask.origin, "already denied here")
+			return
+		}
+	}
+}
+
+// findMatch returns a file near the top of a folder that a pattern covers, or "".
+func (m *mounts) findMatch(pattern policy.Pattern, folder string) string {
+	if files.Within(pattern.Base, folder) {
+		folder = pattern.Base
+	}
+	queue := []string{folder}
+	for i := 0; i < min(len(queue), maxFoldersSearched); i++ {
+		for _, found := range m.Files.List(queue[i]) {
+			name := strings.TrimSuffix(queue[i], "/") + "/" + found.Name
+			if found.Kind == files.Folder {
+				queue = append(queue, name)
+			} else if found.Kind == files.Regular && pattern.Covers(nil, name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// writableLink returns a link on the way to name that stands in a writable root, and that root.
+func (m *mounts) writableLink(name string) (string, *entry) {
+	for link := range m.linksIn(name) {
+		if root := m.covering(m.Resolve(path.Dir(link)), isWrite); root != nil {
+			return link, root
+		}
+	}
+	return "", nil
+}

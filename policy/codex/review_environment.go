@@ -1,0 +1,71 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// reviewEnvironment finds the steps of shell_environment_policy that undo each other.
+func (l *loader) reviewEnvironment() {
+	table := l.config.Get(environmentKey)
+	if table == nil {
+		return
+	}
+	included := patternsOf(table, "include")
+	for _, pattern := range slices.Concat(patternsOf(table, "exclude"), included) {
+		if name := patternText(pattern); strings.ContainsAny(name, "^$[]|(){},") || strings.Contains(name, ".*") {
+			l.ignore(policy.NeverMatches, l.atKey(pattern), "This matches no variable: a pattern here is a name with * and ?, not a regular expression or a list.")
+		}
+	}
+	for _, variable := range table.Get("set").Members() {
+		if len(included) > 0 && !slices.ContainsFunc(included, func(pattern *syntax.Node) bool { return matchesName(patternText(pattern), variable.Key) }) {
+			d := l.ignore(policy.Overridden, l.atKey(variable), "Commands never see %s: the list of variables to include is applied after set, and does not name it.", quote(variable.Key)).
+				because(l.atKey(included[0].Parent), "this list removes it")
+			d.offerIn(d.Cause, false, "Include "+variable.Key, includeVariable(included[0].Parent, variable.Key))
+		} else {
+			l.reviewUnexpanded(variable, "Write the value in full.")
+		}
+	}
+	l.reviewIncluded(table, included)
+}
+
+func matchesName(pattern, name string) bool {
+	return policy.MatchWildcards(strings.ToUpper(pattern), strings.ToUpper(name))
+}
+
+// includeVariable adds a name to include_only or to filters.
+func includeVariable(list *syntax.Node, name string) syntax.Change {
+	if list.Is(syntax.Array) {
+		return syntax.Append{Path: list.Path(), Values: []any{name}}
+	}
+	return set("include", append(list.Path(), name)...)
+}
+
+// reviewIncluded finds names that an earlier step has already dropped: including only ever narrows.
+func (l *loader) reviewIncluded(table *syntax.Node, included []*syntax.Node) {
+	var lost []string
+	var first *syntax.Node
+	var cause policy.Origin
+	for _, pattern := range included {
+		name := patternText(pattern)
+		supplied := func(variable string) bool { return matchesName(name, variable) }
+		if slices.ContainsFunc(keysOf(table.Get("set")), supplied) {
+			continue
+		}
+		for _, step := range l.policy.Environment[:len(l.policy.Environment)-1] {
+			if step.Action == policy.EnvKeepOnly && !slices.ContainsFunc(step.Names, supplied) || step.Action == policy.EnvDrop && !(policy.Environment{step}).Passes(name) {
+				if lost = append(lost, name); first == nil {
+					first, cause = pattern, step.Origin
+				}
+				break
+			}
+		}
+	}
+	if first != nil {
+		l.ignore(policy.Inert, l.atKey(first), `Commands do not get %s: including a name only keeps it, and %s has already dropped it. Use inherit = "all" with this list, and do not exclude the name.`, listOf(lost), cause.Key()).
+			because(cause, "dropped here")
+	}
+}

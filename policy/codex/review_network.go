@@ -1,0 +1,98 @@
+package codex
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// reviewNetwork finds lists of hosts that filter nothing.
+func (l *loader) reviewNetwork() {
+	feature, enabled := l.proxyFeature()
+	own := l.profile.Get("network")
+	for _, settings := range [...]*syntax.Node{own, feature} {
+		for _, domain := range settings.Get("domains").Members() {
+			l.reviewDomain(domain)
+		}
+	}
+	if l.posture.imposed || !enabled.Is(syntax.Bool) && enabled != nil {
+		return
+	}
+	switch mode := l.policy.Network.Mode; {
+	case mode == policy.NetworkFiltered:
+		if len(l.policy.Network.Hosts) == 0 && l.policy.Network.Unlisted == policy.Deny && !l.policy.Network.LocalBinding {
+			l.surprise(policy.Inert, l.policy.Network.Origin, "The network is on, but the proxy lets nothing through until a host is allowed in a domains table.").because(l.atKey(enabled), "the proxy is turned on here")
+		}
+	case mode == policy.NetworkOpen && !enabled.IsTrue() && l.posture.mode != fullAccess:
+		if limit := cmp.Or(limitIn(own), limitIn(feature)); limit != nil {
+			l.reportNoProxy(limit, feature)
+		}
+	case mode == policy.NetworkOff && own.Get("enabled") == nil && allowsHosts(own):
+		l.ignore(policy.Inert, l.atKey(own.Get("domains")), "These hosts are not reachable: the profile's network is off. It needs enabled = true in its network table, and the network_proxy feature to keep other hosts out.").
+			choice("Turn the network on for these hosts", set(true, append(own.Path(), "enabled")...), enableProxy(feature))
+	case mode == policy.NetworkOff && allowsHosts(feature) && l.posture.selector != nil && l.sourceOf(l.posture.selector) == l.sourceOf(feature):
+		l.ignore(policy.Inert, l.atKey(feature.Get("domains")), "These hosts are not reachable: the proxy only filters a network that is on, and under %s it is off.", quote(l.posture.name))
+	case l.posture.mode == fullAccess && limitIn(feature) != nil:
+		l.ignore(policy.Inert, l.atKey(limitIn(feature)), "This limits nothing: with full access there is no sandbox to make commands use the proxy.").because(l.posture.origin, "full access is chosen here")
+	}
+}
+
+// limitIn returns a setting with which the proxy would keep commands from something.
+func limitIn(settings *syntax.Node) *syntax.Node {
+	domains := settings.Get("domains")
+	if members := domains.Members(); len(members) > 1 || len(members) == 1 && members[0].Key != "*" {
+		return domains
+	}
+	if mode := settings.Get("mode"); stringOf(mode) == "limited" {
+		return mode
+	}
+	return nil
+}
+
+func allowsHosts(settings *syntax.Node) bool {
+	return slices.ContainsFunc(settings.Get("domains").Members(), func(domain *syntax.Node) bool { return stringOf(domain) == "allow" })
+}
+
+func (l *loader) reportNoProxy(limit, feature *syntax.Node) {
+	l.ignore(policy.Inert, l.atKey(limit), "This limits nothing, and commands reach every host: Codex filters the network only with the network_proxy feature, which is off. Turn it on under [features].").
+		local(l.isShared(limit) && feature == nil).fix("Turn on the network_proxy feature", enableProxy(feature))
+}
+
+// enableProxy keeps the form that the feature has, because a boolean would replace a table.
+func enableProxy(feature *syntax.Node) syntax.Change {
+	if feature.Is(syntax.Table) {
+		return set(true, "features", "network_proxy", "enabled")
+	}
+	return set(true, "features", "network_proxy")
+}
+
+func (l *loader) reviewDomain(domain *syntax.Node) {
+	if strings.Contains(domain.Key, "/") {
+		d := l.ignore(policy.NeverMatches, l.atKey(domain), "This never matches: a key here is a host name alone, with no scheme, path or address range.")
+		if address, err := url.Parse(domain.Key); err == nil && address.Hostname() != "" && domain.Parent.Get(address.Hostname()) == nil {
+			d.fix("Change to "+quote(address.Hostname()), syntax.Rename{Node: domain, Key: address.Hostname()})
+		}
+		return
+	}
+	if host, port, err := net.SplitHostPort(domain.Key); err == nil && port != "" {
+		l.surprise(policy.NeverMatches, l.atKey(domain), "Codex drops the port, so this applies to every port of %s.", quote(host))
+	}
+	if l.policy.Network.Mode != policy.NetworkFiltered || stringOf(domain) != "allow" || domain.Key == "*" {
+		return
+	}
+	// Anything stands for what only a wildcard matches.
+	patterns := hostPatterns(domain.Key)
+	var winner *policy.HostRule
+	for _, pattern := range patterns {
+		if winner = l.policy.Network.Match(strings.ReplaceAll(pattern, "*", policy.Anything), 0); winner == nil || winner.Verdict != policy.Deny {
+			return
+		}
+	}
+	l.ignore(policy.Shadowed, l.atKey(domain), "This host stays blocked: a deny entry wins over any allow entry, however specific. Narrow the entry for %s.", quote(winner.Host)).
+		because(winner.Origin, "denied here")
+}

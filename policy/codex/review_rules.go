@@ -1,0 +1,120 @@
+package codex
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+)
+
+// reviewRules finds the rules that never match, or never decide.
+func (l *loader) reviewRules() {
+	c := &l.commands
+	strict := map[string][]int{}
+	for i, rule := range c.rules {
+		if rule.Decision != rules.Allow {
+			for _, program := range rule.Pattern[0] {
+				strict[program] = append(strict[program], i)
+			}
+		}
+	}
+	// A loop or a function makes many rules at one place, of which only some may be dead.
+	made := map[policy.Origin]int{}
+	for _, origin := range c.origins {
+		made[origin]++
+	}
+	for i := range c.rules {
+		rule, origin := &c.rules[i], c.origins[i]
+		if made[origin] == 0 || l.reviewPattern(rule, origin) {
+			made[origin] = 0
+			continue
+		}
+		for _, j := range strict[rule.Pattern[0][0]] {
+			if winner := &c.rules[j]; winner.Decision > rule.Decision && winner.Covers(rule) {
+				l.ignore(policy.Shadowed, origin, "The %s rule for %s never decides: the %s rule for %s matches the same commands, and the strictest match wins however specific the other is. Narrow that rule, or remove this one.",
+					rule.Decision, quote(secret.Redact(rule.String())), winner.Decision, quote(secret.Redact(winner.String()))).because(c.origins[j], "this rule wins")
+				made[origin] = 0
+				break
+			}
+		}
+	}
+}
+
+// reviewPattern reports the first word of a pattern that no ordinary command has.
+func (l *loader) reviewPattern(rule *rules.Rule, origin policy.Origin) bool {
+	for i, alternatives := range rule.Pattern {
+		at := origin
+		if rule.Words != nil {
+			at.Span = rule.Words[i]
+		}
+		editable := rule.Words != nil && origin.Node == nil && strings.HasPrefix(strings.Trim(at.Span.Of(at.File.Text), `"'`), alternatives[0])
+		switch has := func(test func(*rules.Rule, int, string) bool) bool {
+			return slices.ContainsFunc(alternatives, func(word string) bool { return test(rule, i, word) })
+		}; {
+		case has(isSeveralWords):
+			d := l.ignore(policy.NeverMatches, at, "This element holds several words, but Codex compares each element with one argument, so the rule never matches. Split it at the spaces.")
+			if editable {
+				d.rewrite("Split it into words", text.Edit{Span: at.Span, New: quoteEach(strings.Fields(alternatives[0]))})
+			}
+		case has(isWildcard):
+			d := l.ignore(policy.NeverMatches, at, "Patterns have no wildcards: this matches only an argument that is literally the same text. A pattern is a prefix, so end it before this word, or list the choices.")
+			if editable && alternatives[0] == "*" && i > 0 && i == len(rule.Pattern)-1 {
+				d.rewrite("Remove the wildcard", text.Edit{Span: text.Span{Start: rule.Words[i-1].End, End: at.Span.End}})
+			}
+		case has(isShellOperator):
+			l.ignore(policy.NeverMatches, at, "A shell operator is never an argument: Codex splits a script at pipes and lists first, and applies no rule to one with redirections. Write a rule for each command.")
+		default:
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+// followsOption reports whether a word may be the free text of an option, such as a script or a message.
+func followsOption(rule *rules.Rule, i int) bool {
+	return i > 0 && slices.ContainsFunc(rule.Pattern[i-1], func(word string) bool {
+		return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "/") && i > 1
+	})
+}
+
+// takesText reports whether a program's first argument is commonly free text.
+func takesText(program string) bool {
+	return slices.Contains([]string{"echo", "printf", "rg", "grep", "sed", "awk", "jq", "say", "cat", "ls", "cd", "open", "mkdir", "watch", "eval"}, program)
+}
+
+func isSeveralWords(rule *rules.Rule, i int, word string) bool {
+	first, rest, several := strings.Cut(word, " ")
+	switch {
+	case !several:
+		return false
+	case i == 0:
+		return !strings.ContainsAny(first, `/\`) || !strings.ContainsAny(rest, `/\`)
+	case followsOption(rule, i) || takesText(rule.Pattern[0][0]):
+		return false
+	}
+	return strings.Trim(first, "abcdefghijklmnopqrstuvwxyz-") == "" && (i == 1 || strings.HasPrefix(first, "-") || strings.HasPrefix(rest, "-"))
+}
+
+func isWildcard(rule *rules.Rule, i int, word string) bool {
+	if word == "*" || word == "**" || word == ".*" {
+		return true
+	}
+	// Codex writes allow rules itself, from commands in which a pattern was a quoted argument.
+	return strings.Contains(word, "*") && (i == 0 || rule.Decision != rules.Allow)
+}
+
+func isShellOperator(_ *rules.Rule, _ int, word string) bool {
+	return word == "|" || word == "&&" || word == "||" || word == ">" || word == ">>"
+}
+
+func quoteEach(words []string) string {
+	for i, word := range words {
+		words[i] = strconv.Quote(word)
+	}
+	return strings.Join(words, ", ")
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"fmt"
+
+	"go.starlark.net/syntax"
+)
+
+// MaxDepth is how deeply expressions and blocks may nest.
+const MaxDepth = 500
+
+// rewrite gives the replaced strings their meaning, and puts the budget's checks around whatever
+// can build a large value or take long in one step.
+func (r *reader) rewrite(program *syntax.File) error {
+	var visited []syntax.Node
+	var err error
+	depth := 0
+	syntax.Walk(program, func(node syntax.Node) bool {
+		switch {
+		case node == nil:
+			depth--
+			return true
+		case err != nil:
+			return false
+		case depth == MaxDepth:
+			err = positioned{Error{Message: fmt.Sprintf("The file nests more than %d levels deep, which is the limit of sbx-ls.", MaxDepth)}}
+			return false
+		}
+		depth++
+		visited = append(visited, node)
+		err = r.restore(node)
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	for _, node := range visited {
+		meter(node)
+	}
+	return nil
+}
+
+func (r *reader) restore(node syntax.Node) (err error) {
+	switch node := node.(type) {
+	case *syntax.ParenExpr:
+		if l, ok := r.replaced[r.offset(node.Lparen)]; ok {
+			var meaning syntax.Expr
+			if meaning, err = r.expression(l, node.Lparen); err == nil {
+				node.X = meaning
+			}
+		}
+	case *syntax.CallExpr:
+		r.calls[r.offset(node.Lparen)] = node
+	case *syntax.LoadStmt:
+		err = positioned{Error{Span: r.wordAt(node.Load), Message: "A rules file cannot load another. Codex reads every .rules file in the folder anyway."}}
+	}
+	return err
+}
+
+func meter(node syntax.Node) {
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		node.Fn = wrap(meterCall, node.Fn)
+	case *syntax.BinaryExpr:
+		switch node.Op {
+		case syntax.AND, syntax.OR, syntax.EQ:
+		case syntax.STAR, syntax.PERCENT:
+			node.X, node.Y = wrap(meterLeft, node.X), wrap(meterProduct, node.Y)
+		default:
+			node.X, node.Y = wrap(meterValue, node.X), wrap(meterValue, node.Y)
+		}
+	case *syntax.AssignStmt:
+		if node.Op == syntax.STAR_EQ || node.Op == syntax.PERCENT_EQ {
+			node.RHS = wrap(meterProduct, wrap(meterLeft, node.LHS), node.RHS)
+		} else if node.Op != syntax.EQ {
+			node.RHS = wrap(meterValue, node.LHS, node.RHS)
+		}
+	case *syntax.SliceExpr:
+		node.X = wrap(meterValue, node.X)
+	case *syntax.IndexExpr:
+		node.Y = wrap(meterValue, node.Y)
+	case *syntax.DictEntry:
+		node.Key = wrap(meterValue, node.Key)
+	}
+}
+
+// wrap calls one of the budget's functions, each of which returns its last argument.
+func wrap(function string, arguments ...syntax.Expr) syntax.Expr {
+	start, end := arguments[len(arguments)-1].Span()
+	end.Col-- // so that the call spans what it wraps
+	return &syntax.CallExpr{Fn: &syntax.Ident{NamePos: start, Name: function}, Lparen: start, Args: arguments, Rparen: end}
+}
