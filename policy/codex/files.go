@@ -13,7 +13,7 @@ import (
 // protectedNames stay read-only directly under every writable root, even while they are missing.
 var protectedNames = [...]string{".git", ".codex", ".agents", ".aws"}
 
-const protectedGroup = ".git, .codex, .agents and .aws in each"
+const protectedGroup = "`.git`, `.codex`, `.agents`, `.aws`" + policy.InEachRoot
 
 // layout is the entries that are not globs, one for each resolved path.
 type layout struct {
