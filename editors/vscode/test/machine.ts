@@ -1,0 +1,105 @@
+// A user's home folder, with real VS Code (code-server) and the built .vsix installed in it.
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+
+export const repository = join(import.meta.dirname, '..', '..', '..');
+
+const quietSettings = {
+  'chat.disableAIFeatures': true,
+  'editor.minimap.enabled': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'window.commandCenter': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.startupEditor': 'none',
+};
+
+export class Machine {
+  // Not under /tmp, which most policies make writable.
+  readonly home = realpathSync(mkdtempSync('/var/tmp/sbx-vscode-'));
+  readonly workspace = join(this.home, 'src', 'shop');
+  readonly password = randomUUID();
+  private readonly env = { PATH: process.env.PATH, HOME: this.home, PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
+  private readonly children: ChildProcess[] = [];
+  private settings: object = quietSettings;
+
+  /** Names start at the workspace, or at home with `~/`. */
+  constructor(files: Record<string, string>) {
+    this.write('~/.codex/config.toml', `[projects."${this.workspace}"]\ntrust_level = "trusted"\n`);
+    for (const [name, content] of Object.entries(files)) {
+      this.write(name, content);
+    }
+    this.configure({});
+    execFileSync('git', ['init', '-q', this.workspace], { env: this.env });
+  }
+
+  path(name: string): string {
+    return name.startsWith('~/') ? join(this.home, name.slice(2)) : join(this.workspace, name);
+  }
+
+  read(name: string): string {
+    return readFileSync(this.path(name), 'utf8');
+  }
+
+  write(name: string, content: string, mode = 0o644): void {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content, { mode });
+  }
+
+  /** Changes the user's settings. Those of the scope "machine" are read from the second file. */
+  configure(settings: object): void {
+    this.settings = { ...this.settings, ...settings };
+    for (const folder of ['User', 'Machine']) {
+      this.write(`~/.local/share/code-server/${folder}/settings.json`, JSON.stringify(this.settings));
+    }
+  }
+
+  /** Installs the extension, and returns the address of VS Code. */
+  async serve(): Promise<string> {
+    const vsix = join(repository, 'dist', `sbx-ls-${process.platform}-${process.arch}.vsix`);
+    execFileSync('code-server', ['--install-extension', vsix], { env: this.env });
+    const flags = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+    return `http://${await this.listen('code-server', flags)}`;
+  }
+
+  /** Starts a server, which lasts until `destroy`, and returns the loopback address that it reports. */
+  listen(program: string, args: string[]): Promise<string> {
+    const child = spawn(program, args, { env: this.env, detached: true });
+    this.children.push(child);
+    return new Promise((resolve, reject) => {
+      const said: string[] = [];
+      for (const stream of [child.stdout, child.stderr]) {
+        createInterface(stream).on('line', (line) => {
+          said.push(line);
+          const address = /127\.0\.0\.1:[1-9]\d*/.exec(line);
+          if (address) {
+            resolve(address[0]);
+          }
+        });
+      }
+      child.on('error', reject).on('close', () => reject(new Error(`${program} ended:\n${said.join('\n')}`)));
+    });
+  }
+
+  /** The processes of the bundled server, which no other machine's can be mistaken for. */
+  servers(): number[] {
+    const listing = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
+    return listing.filter((line) => line.includes(this.home) && line.endsWith('/bin/sbx-ls serve')).map((line) => parseInt(line));
+  }
+
+  async destroy(): Promise<void> {
+    for (const child of this.children) {
+      if (child.pid && child.exitCode === null) {
+        process.kill(-child.pid, 'SIGKILL');
+        await once(child, 'exit');
+      }
+    }
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
