@@ -34,13 +34,22 @@ end, {
   end,
 })
 
-define('SbxRun', function(call)
-  if call.args == '' then
-    execute('runTyped', { harden = call.bang })
-  else
-    execute('run', { command = { 'sh', '-c', call.args }, harden = call.bang, show = true })
-  end
-end, { desc = 'Run a command in the sandbox; with ! secrets are hidden too', nargs = '*', bang = true, complete = 'shellcmdline' })
+define(
+  'SbxRun',
+  function(call)
+    if call.args == '' then
+      execute('runTyped', { harden = call.bang })
+    else
+      execute('run', { command = { 'sh', '-c', call.args }, harden = call.bang, show = true })
+    end
+  end,
+  {
+    desc = 'Run a command in the sandbox; with ! secrets are hidden too',
+    nargs = '*',
+    bang = true,
+    complete = 'shellcmdline',
+  }
+)
 
 define('SbxCancel', function()
   require('sbx_ls.run').cancel_all()

@@ -20,9 +20,9 @@ function scenarios.completion()
   editor.write('sandbox_mode = "" # é')
   vim.fn.cursor(1, #'sandbox_mode = ""')
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  local result = assert(client:request_sync('textDocument/completion', params, 60000, 0)).result
-  local item = vim.iter(result.items or result):find(function(item)
-    return item.label:find('read-only', 1, true) ~= nil
+  local result = assert(client:request_sync('textDocument/completion', params, 60000)).result
+  local item = vim.iter(result.items or result):find(function(offered)
+    return offered.label:find('read-only', 1, true) ~= nil
   end)
   vim.lsp.util.apply_text_edits({ item.textEdit }, vim.api.nvim_get_current_buf(), client.offset_encoding)
   assert(vim.fn.getline(1) == 'sandbox_mode = "read-only" # é', vim.fn.getline(1))
@@ -112,11 +112,18 @@ function scenarios.running_switched_off()
 end
 
 function scenarios.attaches_only_to_ours()
-  local foreign = { '.cargo/config.toml', 'Cargo.toml', '.vscode/settings.json', '.cursor/sandbox.json', 'udev/a.rules' }
+  local foreign =
+    { '.cargo/config.toml', 'Cargo.toml', '.vscode/settings.json', '.cursor/sandbox.json', 'udev/a.rules' }
   for _, path in ipairs(foreign) do
     vim.cmd.edit(path)
   end
-  for _, path in ipairs({ '.claude/settings.json', '.codex/rules/a.rules', 'a.sb', 'a.sandbox.json', '.srt-settings.json' }) do
+  for _, path in ipairs({
+    '.claude/settings.json',
+    '.codex/rules/a.rules',
+    'a.sb',
+    'a.sandbox.json',
+    '.srt-settings.json',
+  }) do
     editor.open(path)
   end
   for _, path in ipairs(foreign) do
@@ -175,5 +182,5 @@ function scenarios.health_and_help()
 end
 
 local passed, failure = xpcall(scenarios[vim.env.SCENARIO], debug.traceback)
-io.stdout:write(passed and 'passed' or failure)
+io.write(passed and 'passed' or failure)
 vim.cmd(passed and 'qall!' or 'cquit!')

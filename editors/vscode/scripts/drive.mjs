@@ -5,6 +5,14 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const outfile = join(import.meta.dirname, '..', 'out', 'drive.mjs');
-await build({ entryPoints: [process.argv[2]], outfile, bundle: true, packages: 'external', platform: 'node', format: 'esm', sourcemap: 'inline' });
+await build({
+  entryPoints: [process.argv[2]],
+  outfile,
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  sourcemap: 'inline',
+});
 process.setSourceMapsEnabled(true);
 await import(pathToFileURL(outfile));

@@ -15,7 +15,13 @@ const processors = { x64: 'amd64', arm64: 'arm64' };
 
 async function bundle() {
   const common = { absWorkingDir: extension, bundle: true, minify: true, target: 'es2022', logLevel: 'warning' };
-  await build({ ...common, entryPoints: ['src/extension.ts'], outfile: 'out/extension.js', platform: 'node', external: ['vscode'] });
+  await build({
+    ...common,
+    entryPoints: ['src/extension.ts'],
+    outfile: 'out/extension.js',
+    platform: 'node',
+    external: ['vscode'],
+  });
   await build({ ...common, entryPoints: ['src/webview/main.ts'], outfile: 'out/webview.js' });
 }
 
@@ -38,6 +44,11 @@ for (const system of values.here ? [process.platform] : Object.keys(systems)) {
   for (const processor of values.here ? [process.arch] : Object.keys(processors)) {
     buildServer(system, processor);
     const target = `${system}-${processor}`;
-    await createVSIX({ cwd: extension, target, dependencies: false, packagePath: join(repository, 'dist', `sbx-ls-${target}.vsix`) });
+    await createVSIX({
+      cwd: extension,
+      target,
+      dependencies: false,
+      packagePath: join(repository, 'dist', `sbx-ls-${target}.vsix`),
+    });
   }
 }

@@ -6,7 +6,11 @@ import type { Answer, Operation, Subject } from './protocol';
 import type { Server } from './server';
 
 const questions: (vscode.QuickPickItem & { operations: Operation[]; example: string })[] = [
-  { label: '$(file) Read or write a path', operations: ['read', 'write'], example: '~/.ssh/id_ed25519, or a path in the workspace' },
+  {
+    label: '$(file) Read or write a path',
+    operations: ['read', 'write'],
+    example: '~/.ssh/id_ed25519, or a path in the workspace',
+  },
   { label: '$(globe) Connect to a host', operations: ['connect'], example: 'example.com:443' },
   { label: '$(terminal) Run a command', operations: ['run'], example: 'git push origin main' },
 ];
@@ -37,7 +41,13 @@ export async function askAboutFile(server: Server, focus: Focus, file = focus.fi
 }
 
 /** Where a folder has several agents, each one answers. */
-async function showAnswers(server: Server, subject: Subject, operations: Operation[], target: string, shown: string): Promise<void> {
+async function showAnswers(
+  server: Server,
+  subject: Subject,
+  operations: Operation[],
+  target: string,
+  shown: string,
+): Promise<void> {
   const { agent, agents } = await server.execute('posture', subject);
   const isFolder = vscode.workspace.workspaceFolders?.some(({ uri }) => uri.toString() === subject.uri);
   const asked = isFolder && !server.choice.agent && agents.length > 1 ? agents : [agent];
@@ -47,10 +57,18 @@ async function showAnswers(server: Server, subject: Subject, operations: Operati
     for (const op of operations) {
       const answer = await server.execute('can', { ...subject, agent, op, target });
       const { icon, words } = verdicts[answer.verdict];
-      items.push({ ...answer, label: `$(${icon}) ${capitalized(op)}: ${words}`, description: answer.from, detail: capitalized(answer.reason) });
+      items.push({
+        ...answer,
+        label: `$(${icon}) ${capitalized(op)}: ${words}`,
+        description: answer.from,
+        detail: capitalized(answer.reason),
+      });
     }
   }
-  const picked = await vscode.window.showQuickPick(items, { title: shown, placeHolder: 'Pick an answer to go to the line that decides it' });
+  const picked = await vscode.window.showQuickPick(items, {
+    title: shown,
+    placeHolder: 'Pick an answer to go to the line that decides it',
+  });
   if (picked?.origin) {
     await reveal(picked.origin);
   }

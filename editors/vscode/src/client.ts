@@ -1,7 +1,13 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import * as vscode from 'vscode';
-import { type ClientCapabilities, CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
+import {
+  type ClientCapabilities,
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from 'vscode-languageclient/node';
 import { selector } from './files';
 import { messageOf } from './messages';
 
@@ -30,7 +36,11 @@ export class Client extends LanguageClient {
   /** Resolves to the cause when the process has ended. */
   readonly exited: Promise<string>;
 
-  constructor(private readonly child: ChildProcessWithoutNullStreams, log: vscode.LogOutputChannel, settings: () => object) {
+  constructor(
+    private readonly child: ChildProcessWithoutNullStreams,
+    log: vscode.LogOutputChannel,
+    settings: () => object,
+  ) {
     super('sbx-ls', 'sbx-ls', () => Promise.resolve({ reader: child.stdout, writer: child.stdin }), {
       documentSelector: selector,
       outputChannel: log,

@@ -30,7 +30,11 @@ export class TextPreviews implements vscode.TextDocumentContentProvider {
   async show(view: TextView, subject: Subject): Promise<void> {
     const uri = vscode.Uri.from({ scheme, authority: view, path: `/${views[view].name}`, query: subject.uri });
     this.changed.fire(uri);
-    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false });
+    await vscode.window.showTextDocument(uri, {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus: true,
+      preview: false,
+    });
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {

@@ -41,7 +41,14 @@ export function activate(context: vscode.ExtensionContext): void {
     restart: () => server.restart(),
   });
   const provider = vscode.workspace.registerTextDocumentContentProvider(scheme, texts);
-  context.subscriptions.push(focus, status, provider, ...commands, ...followSettings(server, context), startWhenNeeded(server));
+  context.subscriptions.push(
+    focus,
+    status,
+    provider,
+    ...commands,
+    ...followSettings(server, context),
+    startWhenNeeded(server),
+  );
 }
 
 export async function deactivate(): Promise<void> {
@@ -79,7 +86,11 @@ function startWhenNeeded(server: Server): vscode.Disposable {
   async function opened(document: vscode.TextDocument): Promise<void> {
     if (isOurs(document)) {
       const configs = vscode.workspace.textDocuments.filter(isConfig).flatMap(({ uri }) => [uri.fsPath, uri.path]);
-      await Promise.all([vscode.commands.executeCommand('setContext', 'sbx.configs', configs), highlightToml(document), server.start()]);
+      await Promise.all([
+        vscode.commands.executeCommand('setContext', 'sbx.configs', configs),
+        highlightToml(document),
+        server.start(),
+      ]);
     }
   }
   if (workspaceHasConfig()) {

@@ -14,7 +14,9 @@ const claudeNames = '{settings.json,settings.local.json}';
 function personalPatterns(): string[] {
   const codex = process.env.CODEX_HOME || join(homedir(), '.codex');
   const claude = process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
-  const targets = [join(codex, 'config.toml'), join(claude, 'settings.json')].filter((file) => existsSync(file)).map((file) => realpathSync(file));
+  const targets = [join(codex, 'config.toml'), join(claude, 'settings.json')]
+    .filter((file) => existsSync(file))
+    .map((file) => realpathSync(file));
   return [
     `${within(codex)}/${codexNames}`,
     `${within(claude)}/${claudeNames}`,

@@ -23,7 +23,8 @@ export class Focus implements vscode.Disposable {
   }
 
   get folder(): vscode.Uri | undefined {
-    return ((this.file && vscode.workspace.getWorkspaceFolder(this.file)) ?? vscode.workspace.workspaceFolders?.[0])?.uri;
+    return ((this.file && vscode.workspace.getWorkspaceFolder(this.file)) ?? vscode.workspace.workspaceFolders?.[0])
+      ?.uri;
   }
 
   get subject(): Subject | undefined {

@@ -21,6 +21,10 @@ export async function openAgents(server: Server, folder?: vscode.Uri): Promise<v
   const local = { label: 'Workspace', description: 'AGENTS.md of this project', scope: 'workspace' } as const;
   const picked = folder ? await vscode.window.showQuickPick([local, global], { title: 'Open AGENTS.md' }) : global;
   if (picked) {
-    await openGuarded(server, { scope: picked.scope, kind: 'agents', workspace: picked === local ? folder?.toString() : undefined });
+    await openGuarded(server, {
+      scope: picked.scope,
+      kind: 'agents',
+      workspace: picked === local ? folder?.toString() : undefined,
+    });
   }
 }

@@ -19,7 +19,9 @@ export async function askForToken(secrets: vscode.SecretStorage): Promise<void> 
     throw new Error('set sbx-ls.remote.address first: a token is kept for one address');
   }
   const prompt = inert(`The token of the backend at ${address}. Leave it empty to forget it.`);
-  const token = (await vscode.window.showInputBox({ title: 'Remote Token', prompt, password: true, ignoreFocusOut: true }))?.trim();
+  const token = (
+    await vscode.window.showInputBox({ title: 'Remote Token', prompt, password: true, ignoreFocusOut: true })
+  )?.trim();
   if (token !== undefined) {
     await (token ? secrets.store(tokenKey(address), token) : secrets.delete(tokenKey(address)));
   }
@@ -46,7 +48,8 @@ export async function launch(context: vscode.ExtensionContext): Promise<ChildPro
     await once(child, 'spawn');
     return child;
   } catch (cause) {
-    const problem = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'was not found' : `cannot be run (${messageOf(cause)})`;
+    const problem =
+      (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'was not found' : `cannot be run (${messageOf(cause)})`;
     const remedy = named
       ? 'Correct the setting sbx-ls.server.path, or clear it to use the bundled server'
       : `Install the .vsix for ${process.platform}-${process.arch}, or name a binary in the setting sbx-ls.server.path`;

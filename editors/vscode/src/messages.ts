@@ -11,17 +11,27 @@ export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text
 
 /** Shows an error, with a button for each remedy. */
 export function complain(message: string, remedies: Record<string, () => unknown> = {}): void {
-  void vscode.window.showErrorMessage(inert(message), ...Object.keys(remedies)).then((title) => title && remedies[title]?.());
+  void vscode.window
+    .showErrorMessage(inert(message), ...Object.keys(remedies))
+    .then((title) => title && remedies[title]?.());
 }
 
 /** A notification joins and cuts its lines, so a question with details gets a dialog. */
-export async function ask({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+export async function ask({
+  type,
+  message,
+  actions = [],
+}: ShowMessageRequestParams): Promise<MessageActionItem | null> {
   const [question = '', ...details] = message.split('\n');
   if (type === MessageType.Info) {
     return (await vscode.window.showInformationMessage(message, ...actions)) ?? null;
   }
   const buttons = actions.map(({ title }) => ({ title, isCloseAffordance: title === 'Cancel' }));
-  const picked = await vscode.window.showWarningMessage(question, { modal: true, detail: details.join('\n') }, ...buttons);
+  const picked = await vscode.window.showWarningMessage(
+    question,
+    { modal: true, detail: details.join('\n') },
+    ...buttons,
+  );
   return picked ? { title: picked.title } : null;
 }
 

@@ -40,7 +40,9 @@ export class PermissionsPanel {
       { enableScripts: true, enableForms: false, enableFindWidget: true, localResourceRoots: [this.extension] },
     );
     panel.webview.html = this.shell(panel.webview);
-    panel.webview.onDidReceiveMessage((message: Location | 'ready') => (message === 'ready' ? this.refresh() : reveal(message)));
+    panel.webview.onDidReceiveMessage((message: Location | 'ready') =>
+      message === 'ready' ? this.refresh() : reveal(message),
+    );
     panel.onDidDispose(() => (this.shown = undefined));
     return panel;
   }

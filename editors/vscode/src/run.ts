@@ -20,7 +20,10 @@ export class Runner {
 
   async run(subject: Subject, harden: boolean): Promise<void> {
     if (!vscode.workspace.isTrusted) {
-      const manage = await vscode.window.showWarningMessage('sbx-ls runs nothing in an untrusted workspace.', 'Manage Workspace Trust');
+      const manage = await vscode.window.showWarningMessage(
+        'sbx-ls runs nothing in an untrusted workspace.',
+        'Manage Workspace Trust',
+      );
       await (manage && vscode.commands.executeCommand('workbench.trust.manage'));
       return;
     }
@@ -55,7 +58,12 @@ export class Runner {
 /** A list with free input. Enter takes what was typed, unless the user has moved to a suggestion. */
 function pickLine(title: string, suggestions: vscode.QuickPickItem[]): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick();
-  Object.assign(picker, { title, items: suggestions, placeholder: 'A shell command, such as: make test', ignoreFocusOut: true });
+  Object.assign(picker, {
+    title,
+    items: suggestions,
+    placeholder: 'A shell command, such as: make test',
+    ignoreFocusOut: true,
+  });
   picker.onDidChangeValue((label) => {
     const typed = { label, iconPath: new vscode.ThemeIcon('play'), alwaysShow: true };
     picker.items = label ? [typed, ...suggestions.filter((item) => item.label !== label)] : suggestions;

@@ -128,9 +128,13 @@ export class Server {
     const again = Date.now() - this.lastCrash < crashWindowMs;
     this.lastCrash = Date.now();
     if (again) {
-      this.complain(`sbx-ls crashed again (${cause}), so configs are not being checked. Restart it; if that does not help, report the log.`);
+      this.complain(
+        `sbx-ls crashed again (${cause}), so configs are not being checked. Restart it; if that does not help, report the log.`,
+      );
     } else {
-      void vscode.window.showWarningMessage('sbx-ls crashed and is being restarted.', 'Show Log').then((show) => show && this.log.show());
+      void vscode.window
+        .showWarningMessage('sbx-ls crashed and is being restarted.', 'Show Log')
+        .then((show) => show && this.log.show());
       await this.restart();
     }
   }
@@ -139,7 +143,9 @@ export class Server {
     this.log.error(message);
     complain(message, {
       Restart: () => this.restart(),
-      ...(remoteAddress() ? { 'Set Token': () => vscode.commands.executeCommand('sbx.setToken') } : { 'Show Log': () => this.log.show() }),
+      ...(remoteAddress()
+        ? { 'Set Token': () => vscode.commands.executeCommand('sbx.setToken') }
+        : { 'Show Log': () => this.log.show() }),
       'Open Settings': () => vscode.commands.executeCommand('workbench.action.openSettings', '@ext:sbx-ls.sbx-ls'),
     });
   }

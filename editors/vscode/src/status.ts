@@ -5,7 +5,13 @@ import { messageOf } from './messages';
 import type { Choice, Posture } from './protocol';
 import type { Server } from './server';
 
-const names: Record<string, string> = { codex: 'Codex', claude: 'Claude Code', portable: 'sandbox.json', macos: 'macOS', linux: 'Linux' };
+const names: Record<string, string> = {
+  codex: 'Codex',
+  claude: 'Claude Code',
+  portable: 'sandbox.json',
+  macos: 'macOS',
+  linux: 'Linux',
+};
 const nameOf = (value: string) => names[value] ?? value;
 
 interface Switch {
@@ -22,7 +28,12 @@ function switches(posture?: Posture): Switch[] {
     { key: 'agent', label: 'Agent', unset: 'The one configured here', values: [...agents] },
     { key: 'profile', label: 'Codex profile', unset: 'None', values: posture?.profiles ?? [] },
     { key: 'os', label: 'Target OS', unset: 'This machine', values: ['linux', 'macos'] },
-    { key: 'accessMode', label: 'Access mode', unset: 'As the config says', values: ['read-only', 'current', 'full-access'] },
+    {
+      key: 'accessMode',
+      label: 'Access mode',
+      unset: 'As the config says',
+      values: ['read-only', 'current', 'full-access'],
+    },
   ];
 }
 
@@ -56,11 +67,17 @@ export class Status implements vscode.Disposable {
       act: () => this.chooseValue(one),
     }));
     const reset = { label: '$(discard) Reset All', act: () => this.server.choose() };
-    const preview = { label: '$(shield) Show Effective Permissions', act: () => vscode.commands.executeCommand('sbx.showPermissions') };
-    const picked = await vscode.window.showQuickPick([...items, ...(this.overrides().length > 0 ? [reset] : []), preview], {
-      title: 'Sandbox',
-      placeHolder: 'Applies to previews and runs in this window. No file changes.',
-    });
+    const preview = {
+      label: '$(shield) Show Effective Permissions',
+      act: () => vscode.commands.executeCommand('sbx.showPermissions'),
+    };
+    const picked = await vscode.window.showQuickPick(
+      [...items, ...(this.overrides().length > 0 ? [reset] : []), preview],
+      {
+        title: 'Sandbox',
+        placeHolder: 'Applies to previews and runs in this window. No file changes.',
+      },
+    );
     await picked?.act();
   }
 
@@ -95,7 +112,10 @@ export class Status implements vscode.Disposable {
       return;
     }
     try {
-      const { agent, agents, posture, summary, workspace } = (this.posture = await this.server.execute('posture', subject));
+      const { agent, agents, posture, summary, workspace } = (this.posture = await this.server.execute(
+        'posture',
+        subject,
+      ));
       const whose = agents.length > 1 ? `${nameOf(agent)}: ` : '';
       this.show(`$(shield) ${whose}${posture}${chosen}`, `${nameOf(agent)} in ${workspace}\n${summary}`, 'sbx.choose');
     } catch (error) {

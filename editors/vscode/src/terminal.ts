@@ -7,7 +7,12 @@ const ctrlC = '\x03';
 class RunTerminal implements vscode.Pseudoterminal {
   private readonly written = new vscode.EventEmitter<string>();
   readonly onDidWrite = this.written.event;
-  private readonly terminal = vscode.window.createTerminal({ name: 'Sandbox', iconPath: new vscode.ThemeIcon('shield'), pty: this, isTransient: true });
+  private readonly terminal = vscode.window.createTerminal({
+    name: 'Sandbox',
+    iconPath: new vscode.ThemeIcon('shield'),
+    pty: this,
+    isTransient: true,
+  });
   /** Output waits here until the terminal has opened. */
   private backlog?: string[] = [];
   /** The run that it shows, while that lasts. */

@@ -90,7 +90,9 @@ export class Machine {
   /** The processes of the bundled server, which no other machine's can be mistaken for. */
   servers(): number[] {
     const listing = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
-    return listing.filter((line) => line.includes(this.home) && line.endsWith('/bin/sbx-ls serve')).map((line) => parseInt(line));
+    return listing
+      .filter((line) => line.includes(this.home) && line.endsWith('/bin/sbx-ls serve'))
+      .map((line) => parseInt(line));
   }
 
   async destroy(): Promise<void> {

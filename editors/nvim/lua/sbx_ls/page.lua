@@ -48,9 +48,10 @@ end
 local function append(page, text, group)
   local row = #page.lines
   local from = #page.lines[row]
-  page.lines[row] = page.lines[row] .. text:gsub('%c', function(control)
-    return ('\\x%02x'):format(control:byte())
-  end)
+  page.lines[row] = page.lines[row]
+    .. text:gsub('%c', function(control)
+      return ('\\x%02x'):format(control:byte())
+    end)
   if group then
     table.insert(page.marks, { row = row - 1, from = from, to = #page.lines[row], group = group })
   end

@@ -73,7 +73,10 @@ function M.ended(params)
   active[params.token] = nil
   if run then
     finished = run.bufnr
-    vim.api.nvim_exec_autocmds('User', { pattern = 'SbxRunEnded', data = { buf = run.bufnr, exit_code = params.exitCode } })
+    vim.api.nvim_exec_autocmds(
+      'User',
+      { pattern = 'SbxRunEnded', data = { buf = run.bufnr, exit_code = params.exitCode } }
+    )
   end
 end
 

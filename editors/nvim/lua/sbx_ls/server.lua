@@ -2,7 +2,8 @@
 local M = {}
 
 M.name = 'sbx_ls'
-M.install_hint = 'Install it with `go install github.com/sbx-ls/sbx-ls/cmd/sbx-ls@latest`, or set `cmd`: see :help sbx_ls-setup.'
+M.install_hint =
+  'Install it with `go install github.com/sbx-ls/sbx-ls/cmd/sbx-ls@latest`, or set `cmd`: see :help sbx_ls-setup.'
 
 local start_timeout_ms = 10000
 

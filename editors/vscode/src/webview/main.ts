@@ -26,7 +26,9 @@ function origin({ name, file, line }: Origin): HTMLElement {
 }
 
 function phrase({ pieces }: Row): HTMLElement {
-  const parts = pieces.map(({ text, literal, alarming }) => element(literal ? 'code' : 'span', alarming ? 'alarming' : '', text));
+  const parts = pieces.map(({ text, literal, alarming }) =>
+    element(literal ? 'code' : 'span', alarming ? 'alarming' : '', text),
+  );
   return element('span', 'text', ...parts);
 }
 
@@ -36,14 +38,21 @@ function statement(text: HTMLElement, from: Origin[]): HTMLElement {
 }
 
 function table(rows: [label: Content, statement: HTMLElement][]): HTMLElement {
-  const cells = rows.map(([label, said]) => element('tr', label ? 'labelled' : '', element('th', '', label), element('td', '', said)));
+  const cells = rows.map(([label, said]) =>
+    element('tr', label ? 'labelled' : '', element('th', '', label), element('td', '', said)),
+  );
   return element('table', '', ...cells);
 }
 
 function section(heading: string, rows: Row[]): HTMLElement {
   // The server capitalises a topic, and not the labels that qualify it.
   const label = (text: string) => text && element('span', /^[a-z]/.test(text) ? 'qualifier' : '', text);
-  return element('section', '', element('h2', '', heading), table(rows.map((row) => [label(row.label), statement(phrase(row), row.from)])));
+  return element(
+    'section',
+    '',
+    element('h2', '', heading),
+    table(rows.map((row) => [label(row.label), statement(phrase(row), row.from)])),
+  );
 }
 
 function workspaceFiles(files: FileAccess[]): HTMLElement {
