@@ -7,12 +7,16 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/claude"
 	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/policy/portable"
+	"github.com/sbx-ls/sbx-ls/policy/srt"
 )
 
 // formats are all the agents that we know.
 var formats = []format.Format{
 	codex.Format{},
 	claude.Format{},
+	srt.Format{},
+	portable.Format{},
 }
 
 // Agents lists the names that --agent takes.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sbx-ls/sbx-ls/internal/markdown"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -197,4 +198,34 @@ func CheckProxySockets(m *format.Machine, p *policy.Policy) {
 			rule.Verdict, rule.Why = policy.Unknown, "it is listed, but a read deny hides the sockets of the proxy"
 		}
 	}
+}
+
+// DescribeDomain says in Markdown which hosts an entry names, or returns "" for a bad one.
+func DescribeDomain(spelled string) string {
+	host, port, err := ParseDomain(spelled)
+	if err != nil || !requestable(host) {
+		return ""
+	}
+	ports := "on every port"
+	if port != 0 {
+		ports = "on port " + strconv.Itoa(port)
+	}
+	if parent, wildcard := strings.CutPrefix(host, "*."); wildcard {
+		return fmt.Sprintf("Every subdomain of %s at any depth, %s, but not %[1]s itself.", markdown.Code(parent), ports)
+	}
+	if host == "*" {
+		return "Every host, " + ports + "."
+	}
+	return "Exactly " + markdown.Code(host) + ", " + ports + "."
+}
+
+// SpellDomain returns the entry for a host. It names the port too, unless that is the web's own.
+func SpellDomain(host string, port int) string {
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	if port == 0 || port == 80 || port == 443 {
+		return host
+	}
+	return host + ":" + strconv.Itoa(port)
 }

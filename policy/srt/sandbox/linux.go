@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -88,13 +87,8 @@ func (l *lowering) present(r reading) bool {
 
 // hideLinkTargets denies what the links that a glob matches in its own folder lead to.
 func (l *lowering) hideLinkTargets(denies *list, glob reading) {
-	if strings.Contains(strings.TrimPrefix(glob.pattern.Glob, "**/"), "/") {
-		return
-	}
-	for _, entry := range l.m.Files.List(glob.pattern.Base) {
-		if name := path.Join(glob.pattern.Base, entry.Name); entry.Kind == files.Link && glob.pattern.Covers(nil, name) {
-			l.admit(denies, l.reading(glob.Entry, name, ""), policy.DeniesRead)
-		}
+	for _, link := range l.m.LinksMatching(glob.pattern) {
+		l.admit(denies, l.reading(glob.Entry, link, ""), policy.DeniesRead)
 	}
 }
 

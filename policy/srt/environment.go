@@ -1,0 +1,30 @@
+package srt
+
+import "github.com/sbx-ls/sbx-ls/policy"
+
+func (s *settings) setVariable(name, value string) {
+	s.p.Environment = append(s.p.Environment, policy.EnvStep{Action: policy.EnvSet, Names: []string{name}, Value: value, Origin: policy.BuiltIn})
+}
+
+func (s *settings) lowerEnvironment() {
+	s.setVariable("SANDBOX_RUNTIME", "1")
+	for _, credential := range s.root.Get("credentials", "envVars").Elements() {
+		name := credential.Get("name")
+		if !isIdentifier(stringOf(name)) {
+			continue
+		}
+		s.p.Environment = append(s.p.Environment, policy.EnvStep{Action: policy.EnvDrop, Names: []string{name.Text}, Origin: s.layer.At(name)})
+		if isMasked(credential) {
+			s.note(s.layer.At(name), true, "srt gives commands a placeholder for $"+name.Text+". sbx-ls does not mask credentials: `run` removes the variable instead.")
+		}
+	}
+}
+
+func isIdentifier(name string) bool {
+	for i, r := range name {
+		if letter := r == '_' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'; !letter && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
