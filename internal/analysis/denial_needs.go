@@ -76,10 +76,25 @@ func (s *Subject) cacheWants(name string) []want {
 		own := m.Resolve(path.Join(m.EnvDir("XDG_CACHE_HOME", path.Join(m.Home, ".cache")), "sbx-ls", strings.ToLower(cache.Variable)))
 		private := want{Need: writeNeed(own), instead: shared, why: fmt.Sprintf("Sandboxed commands get a private %s %s, and cannot alter the one that you build with.", cache.Tool, cache.What)}
 		private.Env = map[string]string{cache.Variable: own}
+		if cache.Tool == "Go" && s.tripsGoStamping() {
+			private.Env["GOFLAGS"] = "-buildvcs=false"
+			private.why += " It also sets GOFLAGS=-buildvcs=false: " + goStamping + "."
+		}
 		return []want{private, {Need: writeNeed(shared), why: fmt.Sprintf(
 			"That shares %s's %s: what a command puts there is later used outside the sandbox.", cache.Tool, cache.What)}}
 	}
 	return nil
+}
+
+const goStamping = "Go takes the empty .git that protects this folder for a broken repository"
+
+// tripsGoStamping reports whether Go would fail to build a program here, as it does under Codex 0.177.4.
+func (s *Subject) tripsGoStamping() bool {
+	m, p := s.Request.Machine, s.Policy
+	_, inCheckout := m.FindCheckout(p.Workspace)
+	writable := func(name string) bool { return p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow }
+	hasFlags := slices.ContainsFunc(p.Environment.Apply(m.Environ), func(entry string) bool { return strings.HasPrefix(entry, "GOFLAGS=") })
+	return p.OS == policy.Linux && !inCheckout && !hasFlags && m.Files.Exists(p.Workspace+"/go.mod") && writable(p.Workspace) && !writable(p.Workspace+"/.git")
 }
 
 // worktreeWant covers what a commit in a linked worktree writes, and not the hooks and config beside it.

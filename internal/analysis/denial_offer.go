@@ -3,12 +3,15 @@ package analysis
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -16,7 +19,7 @@ import (
 // Offer is the narrowest change found that allows some of the denials. It has been tried on a copy
 // of the config.
 type Offer struct {
-	// Title is imperative, and ends with what the change opens.
+	// Title is imperative, and ends with whatever else the change opens.
 	Title string `json:"title"`
 	// File is the config that changes.
 	File string `json:"file"`
@@ -61,11 +64,27 @@ func (s *Subject) offer(w want) (Offer, error) {
 	if offer.after, err = before.trying(w.Need, func(r *format.Request) { r.Files = before.Applying(fix.Files) }); err != nil {
 		return Offer{}, err
 	}
-	offer.Title, offer.File, offer.Remedy = fix.Title, files.Native(grant.Remedy.Edits[0].Path), grant.Remedy
+	offer.Title, offer.File, offer.Remedy = s.titleOf(grant.Remedy, fix.Opens, w.Need), files.Native(grant.Remedy.Edits[0].Path), grant.Remedy
 	if _, err := before.trying(w.Need, func(r *format.Request) { r.Overrides = slices.Concat(r.Overrides, grant.Overrides) }); err == nil {
 		offer.Overrides = grant.Overrides
 	}
 	return offer, nil
+}
+
+// titleOf adds to a remedy's title what it opens besides the need.
+func (s *Subject) titleOf(remedy policy.Remedy, opens []string, need format.Need) string {
+	asked := slices.Collect(maps.Keys(need.Env))
+	for _, name := range need.Paths {
+		asked = append(asked, s.Policy.Display(name))
+	}
+	besides := slices.DeleteFunc(opens, func(opening string) bool {
+		return slices.ContainsFunc(asked, func(subject string) bool { return strings.HasSuffix(opening, " "+subject) })
+	})
+	title := text.Printable(secret.Redact(remedy.Title))
+	if len(besides) > 0 {
+		title += " (opens: " + strings.Join(besides, "; ") + ")"
+	}
+	return title
 }
 
 func withFolders(snapshot *files.Snapshot, folders []string) *files.Snapshot {

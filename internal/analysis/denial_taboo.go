@@ -28,6 +28,9 @@ type taboo struct {
 func (s *Subject) taboos(need format.Need) []taboo {
 	m, p := s.Request.Machine, s.Policy
 	list := []taboo{{policy.ReadWrite, "/", "the whole disk", true}, {policy.ReadWrite, m.Resolve(m.Home), "your home folder", true}}
+	for _, dir := range []string{".cache", ".config", ".local", ".local/share", "Library", "Library/Caches"} {
+		list = append(list, taboo{policy.ReadWrite, m.Resolve(path.Join(m.Home, dir)), "all of ~/" + dir + ", which every program shares", true})
+	}
 	add := func(ops policy.Op, name, what string) {
 		list = append(list, taboo{ops, m.Resolve(name), what, false})
 	}

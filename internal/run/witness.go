@@ -61,15 +61,19 @@ func (w *witness) attempt(attempt trace.Attempt) {
 	if isHarmless(attempt) || !w.couldSucceed(attempt) {
 		return
 	}
-	attempt.Probe = attempt.Probe || attempt.NotFound && attempt.Op == policy.Read && w.isOptional(attempt.Path)
+	attempt.Probe = attempt.Probe || w.isOptional(attempt)
 	if decision := w.policy.Decide(w.disk, attempt.Op, attempt.Path); decision.Verdict != policy.Allow {
 		w.keep(Denial{Attempt: attempt, Decision: decision})
 	}
 }
 
 // isOptional recognises the system's files and the user's settings. Where a policy hides whole
-// trees, programs miss many of those and carry on.
-func (w *witness) isOptional(name string) bool {
+// trees, programs miss many of those and carry on, as they do when they cannot store settings.
+func (w *witness) isOptional(attempt trace.Attempt) bool {
+	name := attempt.Path
+	if attempt.Op == policy.Write || !attempt.NotFound {
+		return attempt.Effect == trace.MakesFolder && slices.Contains([]string{".config", ".config/go"}, strings.TrimPrefix(name, w.policy.Home+"/"))
+	}
 	if relative, ok := files.Below(name, w.policy.Home); ok {
 		return strings.HasPrefix(relative, ".") && !slices.ContainsFunc(secret.HomePlaces(), func(p secret.Place) bool { return p.Covers(relative) })
 	}

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/run"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+const (
+	userConfig = "home/.codex/config.toml"
+	// The machine's own /tmp is left out, so that tests share no placeholder with anything else.
+	writesWorkspace = "sandbox_mode = \"workspace-write\"\n[sandbox_workspace_write]\nexclude_slash_tmp = true\n"
+)
+
+// sandboxTree is a machine on which Codex may write the workspace, unless the files say otherwise.
+func sandboxTree(t *testing.T, others map[string]string) *testkit.Tree {
+	testkit.Need(t, "bwrap")
+	tree := testkit.NewTree(t, map[string]string{userConfig: writesWorkspace})
+	for name, content := range others {
+		tree.Write(name, content)
+	}
+	return tree
+}
+
+// expectRun checks an exit code, and that the output holds some phrases and lacks those after a "!".
+func expectRun(t *testing.T, result testkit.Result, code int, phrases ...string) {
+	t.Helper()
+	output := result.Stdout + result.Stderr
+	if result.Code != code {
+		t.Fatalf("exit code %d, want %d:\n%s", result.Code, code, output)
+	}
+	for _, phrase := range phrases {
+		if unwanted, negated := strings.CutPrefix(phrase, "!"); strings.Contains(output, unwanted) == negated {
+			t.Errorf("want %q in:\n%s", phrase, output)
+		}
+	}
+}
+
+func TestRunPassesStreamsAndExitCode(t *testing.T) {
+	tree := sandboxTree(t, nil)
+	result := tree.Run("in\n", testkit.Binary(t), "run", "sh", "-c", "cat; echo err >&2; echo x >made; exit 125")
+	if result != (testkit.Result{Stdout: "in\n", Stderr: "err\n", Code: 125}) || tree.Read("ws/made") != "x\n" {
+		t.Errorf("got %+v", result)
+	}
+	if left := files.Scan(tree.Workspace); len(left) != 1 {
+		t.Errorf("left %v", left)
+	}
+	expectRun(t, tree.Sbx("run", "--", "sh", "-c", "kill -KILL $$"), 137)
+	expectRun(t, tree.Sbx("run", "--", "no-such-program"), 127, "no-such-program")
+}
+
+func TestRunOrdinaryPrograms(t *testing.T) {
+	for program, arguments := range map[string][]string{
+		"node":    {"-e", `require("child_process").exec("echo ok", (_, out) => require("fs").promises.writeFile("f", out).then(() => console.log(out)))`},
+		"python3": {"-c", "import asyncio, multiprocessing as m; asyncio.run(asyncio.sleep(0)); print(m.get_context('fork').Pool(2).map(str, ['ok'])[0])"},
+		"git":     {"-c", "alias.ok=!git status --short && git log --format=%s", "ok"},
+	} {
+		t.Run(program, func(t *testing.T) {
+			testkit.Need(t, program)
+			tree := sandboxTree(t, nil)
+			tree.Git("init", "-q")
+			tree.Git("commit", "--allow-empty", "-qm", "ok")
+			if result := tree.Sbx(append([]string{"run", "--", program}, arguments...)...); strings.TrimSpace(result.Stdout) != "ok" || result.Code != 0 {
+				t.Errorf("got %+v", result)
+			}
+		})
+	}
+}
+
+func TestRunRefusals(t *testing.T) {
+	const rules = "home/.codex/rules/default.rules"
+	for _, c := range []struct {
+		name    string
+		files   map[string]string
+		flags   []string
+		message string
+	}{
+		{"a config that does not load", map[string]string{userConfig: `sandbox_mode = "writable"`}, []string{"--yes"}, "config.toml:1"},
+		{"a sandbox that cannot start", map[string]string{userConfig: writesWorkspace + `writable_roots = ["~/file"]`, "home/file": ""}, []string{"--yes"}, "config.toml:4"},
+		{"another OS", nil, []string{"--os", "macos"}, "cannot be enforced"},
+		{"no confinement", nil, []string{"--access-mode", "full-access"}, "confines nothing"},
+		{"a forbidden command", map[string]string{rules: `prefix_rule(["touch"], decision = "forbidden")`}, []string{"--yes"}, "default.rules:1"},
+		{"nobody to ask", map[string]string{rules: `prefix_rule(["touch"], decision = "prompt")`}, nil, "--yes"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			tree := sandboxTree(t, c.files)
+			expectRun(t, tree.Sbx(append(append([]string{"run"}, c.flags...), "touch", "ran")...), 125, c.message)
+			if _, err := os.Stat(tree.Path("ws/ran")); err == nil {
+				t.Error("it ran")
+			}
+		})
+	}
+}
+
+func TestRunNeedsAWorkspace(t *testing.T) {
+	expectRun(t, sandboxTree(t, nil).Run("", "env", "-C", "{HOME}", testkit.Binary(t), "run", "true"), 125, "-C")
+}
+
+func TestRunStaysConfinedUnderAnAllowRule(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"home/.codex/rules/default.rules": `prefix_rule(["touch"])`})
+	expectRun(t, tree.Sbx("run", "touch", "{HOME}/out"), 1, "outside its sandbox", "Read-only")
+}
+
+func TestRunTrustsNoProgramInTheWorkspace(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"ws/bin/bwrap": "#!/bin/sh\necho planted", "home/link": "-> {WS}/bin"})
+	if err := os.Chmod(tree.Path("ws/bin/bwrap"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	withPath := func(path string) testkit.Result {
+		return tree.Run("", "env", "PATH="+path, testkit.Binary(t), "run", "/bin/true")
+	}
+	expectRun(t, withPath("bin:{HOME}/link:"+os.Getenv("PATH")), 0, "!planted")
+	expectRun(t, withPath("{WS}/bin"), 125, "!planted", "could have put it")
+	expectRun(t, withPath("{TMP}"), 125, "apt install bubblewrap")
+}
+
+func TestRunAppliesTheEnvironmentOnlyInside(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{userConfig: writesWorkspace + "[shell_environment_policy.set]\nLD_PRELOAD = \"/missing.so\"\nPATH = \"/nowhere\""})
+	for _, flag := range []string{"--yes", "--trace"} {
+		result := tree.Sbx("run", flag, "/bin/sh", "-c", "echo $PATH")
+		if expectRun(t, result, 0, "/nowhere"); strings.Count(result.Stderr, "missing.so") != 1 {
+			t.Errorf("only the command should try to load it:\n%s", result.Stderr)
+		}
+	}
+}
+
+func TestRunHidesOurTokenAndStateEvenUnderFullAccess(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"home/token": "from-the-file"})
+	if err := run.HideTokenFile(format.NewMachine(tree.Environ()), tree.Path("home/token")); err != nil {
+		t.Fatal(err)
+	}
+	const script = `echo $SBX_LS_TOKEN; cat ~/token /proc/*/environ; cd ~/.local
+		touch state/sbx-ls/forged && echo "was written"; mv state gone && echo "was moved"; touch other && echo "the rest is open"`
+	result := tree.Run("", "env", "SBX_LS_TOKEN=from-the-variable", testkit.Binary(t), "run", "--access-mode", "full-access", "--yes", "sh", "-c", script)
+	expectRun(t, result, 0, "!from-the", "!was written", "!was moved", "the rest is open")
+	expectRun(t, tree.Sbx("explain"), 0, "~/token", "SBX_LS_TOKEN")
+}
+
+func TestRunReachesOnlyListedHosts(t *testing.T) {
+	testkit.Need(t, "curl")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "reached") }))
+	defer server.Close()
+	tree := sandboxTree(t, map[string]string{userConfig: `default_permissions = "net"
+features.network_proxy = true
+[permissions.net]
+extends = ":read-only"
+network = { enabled = true, domains = { "127.0.0.1" = "allow" } }
+`})
+	byName := strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+	expectRun(t, tree.Sbx("run", "curl", "-fsS", server.URL), 0, "reached")
+	expectRun(t, tree.Sbx("run", "curl", "-fsS", "--proxytunnel", server.URL), 0, "reached")
+	expectRun(t, tree.Sbx("run", "curl", "-fsS", "--noproxy", "*", server.URL), 7)
+	expectRun(t, tree.Sbx("run", "--trace", "bash", "-c", ": </dev/tcp/"+strings.Replace(server.Listener.Addr().String(), ":", "/", 1)), 1, "only through the proxy")
+	expectRun(t, tree.Sbx("run", "curl", "-fsS", byName), 22, "connect "+strings.TrimPrefix(byName, "http://"), "no entry lists")
+	expectRun(t, tree.Sbx("run", "--apply", "--yes", "curl", "-fsS", byName), 22, "saved in")
+	expectRun(t, tree.Sbx("run", "curl", "-fsS", byName), 0, "reached")
+}
