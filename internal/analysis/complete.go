@@ -53,7 +53,7 @@ type Completions struct {
 func (f *File) Complete(offset int) Completions {
 	doc := f.Layer.Doc
 	if doc == nil {
-		return Completions{}
+		return f.completeText(offset)
 	}
 	c := completer{file: f, doc: doc, offset: offset, Cursor: doc.CursorAt(offset)}
 	c.findEntry(f.Layer.Dialect.Catalogue())
@@ -67,6 +67,18 @@ func (f *File) Complete(offset int) Completions {
 	case syntax.ExpectNothing:
 	}
 	return c.Completions
+}
+
+func (f *File) completeText(offset int) Completions {
+	var list Completions
+	if assistant, ok := f.Assistant.(format.TextCompleter); ok {
+		span, suggestions := assistant.CompleteText(f.Layer, offset)
+		for _, s := range suggestions {
+			edit := text.Edit{Span: span, New: s.Text}
+			list.Items = append(list.Items, Completion{Label: s.Text, Kind: CompletesValue, Detail: s.Detail, Edit: edit, Filter: s.Text, More: s.Partial})
+		}
+	}
+	return list
 }
 
 type completer struct {

@@ -70,6 +70,16 @@ type loader struct {
 	entries         []entry
 }
 
+var _ interface {
+	format.Completer
+	format.TextCompleter
+	format.Describer
+	format.Referencer
+	format.Granter
+	format.Hardener
+	format.Latent
+} = (*loader)(nil)
+
 // Load merges Codex's layers for a folder and lowers them.
 func (Format) Load(r format.Request) (*format.Config, error) {
 	l := &loader{Request: r, codexHome: r.CodexHome()}

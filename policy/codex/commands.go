@@ -39,9 +39,11 @@ func (l *loader) openRules() {
 	open := func(folder string) (layers []*format.Layer) {
 		folder = path.Join(folder, rulesFolder)
 		for _, found := range l.Files.List(folder) {
-			// Codex skips links here, so a file that a dotfiles tool linked in does not apply.
-			name := path.Join(folder, found.Name)
-			if found.Kind != files.Regular || !strings.HasSuffix(name, rulesSuffix) {
+			name, isRules := path.Join(folder, found.Name), strings.HasSuffix(found.Name, rulesSuffix)
+			if isRules && found.Kind == files.Link {
+				l.note(policy.BuiltIn, "The rules in %s do not apply: Codex skips symbolic links in a rules folder.", l.show(name))
+			}
+			if !isRules || found.Kind != files.Regular {
 				continue
 			}
 			if named && l.SameFile(name, file.path) {
@@ -78,6 +80,9 @@ func (l *loader) openStrayRules(file namedFile) {
 	}
 	origin, folder := policy.Origin{File: layer.File, Span: found[0].Span}, path.Dir(file.path)
 	installed := path.Join(l.codexHome, rulesFolder, path.Base(file.path))
+	if projectOf(l.Machine, folder) != "" {
+		installed = file.path
+	}
 	if path.Base(folder) == projectFolder || folder == l.codexHome {
 		l.ignore(policy.WrongLayer, origin, "Codex never reads this file from here, so its rules have no effect. Move it to %s.", l.show(path.Join(folder, rulesFolder)))
 	} else if l.Files.IsLink(installed) && l.SameFile(installed, file.path) {

@@ -151,27 +151,59 @@ func (g *grant) appendRoots(spelled []string) {
 	g.override(all, keys)
 }
 
-// ownProfile returns a profile that can take more entries. Where a mode or a built-in profile is
-// in force, it defines and selects one that starts from the same.
+// ownProfile returns a profile that can take more entries, and the file to write them in.
 func (g *grant) ownProfile() (file, name string) {
-	own := g.config.Get(permissionsKey, g.posture.name)
-	file = g.fileFor(own, g.posture.selector)
-	if own != nil && g.posture.mode == "" {
-		return file, own.Key
+	file = g.fileFor(g.config.Get(permissionsKey, g.posture.name), g.posture.selector)
+	return file, g.profileIn(file)
+}
+
+// profileIn returns the config's own profile that is in force. Where there is none, it defines and
+// selects one with the same grants; for full access, the workspace and the network.
+func (g *grant) profileIn(file string) string {
+	p := &g.posture
+	if p.mode == "" && g.config.Get(permissionsKey, p.name) != nil {
+		return p.name
 	}
-	name, parent := "sandbox", g.posture.name
+	name, parent := "sandbox", ":workspace"
 	for g.definedProfiles.Get(name) != nil {
 		name += "_"
 	}
-	if g.posture.mode != "" {
-		parent = builtInProfile(g.posture.mode)
+	switch p.mode {
+	case "":
+		parent = p.name
+	case readOnly:
+		parent = ":read-only"
 	}
 	g.set(file, name, selectorKey)
 	g.set(file, parent, permissionsKey, name, "extends")
-	if mode := g.layerAt(file).Root().Get(modeKey); mode != nil {
-		addChange(&g.Remedy, file, remove(mode))
+	if on, _ := g.networkSwitch(); on && p.mode != "" {
+		g.set(file, true, permissionsKey, name, "network", "enabled")
 	}
-	return file, name
+	if g.usesOptions() {
+		g.convertOptions(file, name)
+	}
+	for _, key := range [...]string{modeKey, workspaceKey} {
+		if old := g.layerAt(file).Root().Get(key); old != nil {
+			addChange(&g.Remedy, file, remove(old))
+		}
+	}
+	return name
+}
+
+// convertOptions writes [sandbox_workspace_write] as the entries of a profile that extends ":workspace".
+func (g *grant) convertOptions(file, profile string) {
+	o := &g.posture.options
+	for _, root := range g.missingFrom(nil, o.roots) {
+		if !hasGlob(root) && g.isAnchored(root) {
+			g.set(file, write.String(), permissionsKey, profile, "filesystem", root)
+		}
+	}
+	if o.excludeSlashTmp.IsTrue() {
+		g.set(file, read.String(), permissionsKey, profile, "filesystem", slashTmpToken)
+	}
+	if o.excludeTmpdir.IsTrue() {
+		g.set(file, read.String(), permissionsKey, profile, "filesystem", tmpdirToken)
+	}
 }
 
 // layerAt returns the layer of a file, or nil.

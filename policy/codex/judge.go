@@ -19,7 +19,7 @@ const maxWrappers = 8
 func (l *loader) judge(argv []string) policy.CommandDecision {
 	commands, hidden := [][]string{argv}, false
 	if source, ok := scriptOf(shell.Literal(argv)); ok {
-		if script, err := shell.Parse(source); err == nil && script.Plain() && len(script.Commands) > 0 {
+		if script, err := shell.Parse(source); err == nil && script.Plain() && !hasOpaqueText(source) && len(script.Commands) > 0 {
 			commands = commands[:0]
 			for _, command := range script.Commands {
 				commands = append(commands, command.Argv())
@@ -38,7 +38,7 @@ func (l *loader) judge(argv []string) policy.CommandDecision {
 		}
 	}
 	if hidden && !decision.ByRule {
-		decision.Reason += "; Codex applies no rule inside a script with variables, wildcards, redirections or control flow"
+		decision.Reason += "; Codex applies no rule inside a script with variables, wildcards, escapes, comments, redirections or control flow"
 	}
 	decision.Unsandboxed = l.policy.Unconfined() || l.posture.mode == externalSandbox || allAllowed && l.allowEscapes()
 	return decision
@@ -51,6 +51,26 @@ func scriptOf(command shell.Command) (string, bool) {
 		return "", false
 	}
 	return argv[2], true
+}
+
+// hasOpaqueText reports whether a script has a comment, an escape or a character that some shell
+// expands. Codex gives up on those too.
+func hasOpaqueText(source string) bool {
+	var quote byte
+	for i := range len(source) {
+		switch c := source[i]; {
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == '"' && c == '\\' && i+1 < len(source) && strings.IndexByte("$`\"\\\n", source[i+1]) >= 0:
+			return true
+		case quote != 0:
+		case c == '"' || c == '\'':
+			quote = c
+		case strings.IndexByte(`\#^~{}[]`, c) >= 0:
+			return true
+		}
+	}
+	return false
 }
 
 // allowEscapes reports whether an allow rule takes a command out of the sandbox, which any deny entry prevents.

@@ -65,6 +65,8 @@ func (l *loader) reviewPattern(rule *rules.Rule, origin policy.Origin) bool {
 			if editable && alternatives[0] == "*" && i > 0 && i == len(rule.Pattern)-1 {
 				d.rewrite("Remove the wildcard", text.Edit{Span: text.Span{Start: rule.Words[i-1].End, End: at.Span.End}})
 			}
+		case has(isExpansion):
+			l.ignore(policy.NeverMatches, at, "This matches only a quoted argument: Codex applies no rule to a command in which the shell would expand ~ or a variable. End the pattern before this word.")
 		case has(isShellOperator):
 			l.ignore(policy.NeverMatches, at, "A shell operator is never an argument: Codex splits a script at pipes and lists first, and applies no rule to one with redirections. Write a rule for each command.")
 		default:
@@ -108,13 +110,18 @@ func isWildcard(rule *rules.Rule, i int, word string) bool {
 	return strings.Contains(word, "*") && (i == 0 || rule.Decision != rules.Allow)
 }
 
+func isExpansion(rule *rules.Rule, _ int, word string) bool {
+	return rule.Decision != rules.Allow && (word == "~" || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "$HOME"))
+}
+
 func isShellOperator(_ *rules.Rule, _ int, word string) bool {
 	return word == "|" || word == "&&" || word == "||" || word == ">" || word == ">>"
 }
 
 func quoteEach(words []string) string {
+	quoted := make([]string, len(words))
 	for i, word := range words {
-		words[i] = strconv.Quote(word)
+		quoted[i] = strconv.Quote(word)
 	}
-	return strings.Join(words, ", ")
+	return strings.Join(quoted, ", ")
 }

@@ -73,7 +73,7 @@ type Config struct {
 	// Layers are the files that exist, lowest first, whether or not they are applied.
 	Layers []*Layer
 	// Assistant is the format's help with these very files. It may implement any of Completer,
-	// Describer, Referencer, Granter, Hardener and Latent.
+	// TextCompleter, Describer, Referencer, Granter, Hardener and Latent.
 	Assistant any
 }
 
@@ -102,6 +102,12 @@ type Completer interface {
 	// Complete is given the keys above the cursor, whether a key is being typed there rather
 	// than a value, and the decoded text typed so far.
 	Complete(layer *Layer, keys []string, onKey bool, typed string) []Suggestion
+}
+
+// TextCompleter completes in a file that is neither TOML nor JSON.
+type TextCompleter interface {
+	// CompleteText returns suggestions that each replace span, as they are.
+	CompleteText(layer *Layer, offset int) (span text.Span, suggestions []Suggestion)
 }
 
 // Describer adds to the catalogue's hover.

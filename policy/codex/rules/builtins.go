@@ -13,8 +13,8 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
-// Function is one of Codex's functions for rules files.
-type Function struct {
+// signature describes one of Codex's functions for rules files.
+type signature struct {
 	Name string
 	// Parameters are in positional order. The first Required of them must be given.
 	Parameters []string
@@ -22,9 +22,8 @@ type Function struct {
 	Doc        string
 }
 
-// Functions lists the functions.
-func Functions() []Function {
-	return []Function{
+func functions() []signature {
+	return []signature{
 		{"prefix_rule", []string{"pattern", "decision", "match", "not_match", "justification", "canonical_matching"}, 1,
 			"Decides on the commands that start with the given words. The strictest matching rule wins."},
 		{"network_rule", []string{"host", "protocol", "decision", "justification"}, 3,
@@ -49,7 +48,7 @@ func (r *reader) builtins() starlark.StringDict {
 	predeclared := starlark.StringDict{}
 	r.budget.builtins(predeclared)
 	bodies := []func(*call){(*call).prefixRule, (*call).networkRule, (*call).hostExecutable}
-	for i, function := range Functions() {
+	for i, function := range functions() {
 		predeclared[function.Name] = starlark.NewBuiltin(function.Name,
 			func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 				if c := r.bind(function, thread, args, named); !c.failed {
@@ -61,7 +60,7 @@ func (r *reader) builtins() starlark.StringDict {
 	return predeclared
 }
 
-func (r *reader) bind(function Function, thread *starlark.Thread, args starlark.Tuple, named []starlark.Tuple) *call {
+func (r *reader) bind(function signature, thread *starlark.Thread, args starlark.Tuple, named []starlark.Tuple) *call {
 	outermost := thread.CallFrame(thread.CallStackDepth() - 1).Pos
 	c := &call{reader: r, values: map[string]starlark.Value{}, span: r.callOrWordAt(outermost)}
 	if spelled := r.calls[r.offset(outermost)]; spelled != nil && thread.CallStackDepth() == 2 {
@@ -91,7 +90,7 @@ func (r *reader) bind(function Function, thread *starlark.Thread, args starlark.
 	return c
 }
 
-func writtenArguments(function Function, spelled *syntax.CallExpr) map[string]syntax.Expr {
+func writtenArguments(function signature, spelled *syntax.CallExpr) map[string]syntax.Expr {
 	written := map[string]syntax.Expr{}
 	for i, argument := range spelled.Args {
 		if pair, ok := argument.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ {
@@ -226,8 +225,8 @@ func (c *call) prefixRule() {
 	}
 }
 
-// Protocols lists the protocols of network_rule, without their aliases.
-func Protocols() []string { return []string{"https", "http", "socks5_tcp", "socks5_udp"} }
+// protocols are those of network_rule, without their aliases.
+var protocols = []string{"https", "http", "socks5_tcp", "socks5_udp"}
 
 func (c *call) networkRule() {
 	host, _ := c.text("host")
@@ -237,8 +236,8 @@ func (c *call) networkRule() {
 	if host = strings.TrimSpace(host); host == "" || strings.ContainsAny(host, "*/?# \t") {
 		c.refuse("host", "The host must be one exact name or address, with no scheme, path or wildcard.")
 	}
-	if protocol, _ := c.text("protocol"); !slices.Contains(append(Protocols(), "https_connect", "http-connect"), protocol) {
-		c.refuse("protocol", "The protocol must be one of %s.", strings.Join(Protocols(), ", "))
+	if protocol, _ := c.text("protocol"); !slices.Contains(protocols, protocol) && protocol != "https_connect" && protocol != "http-connect" {
+		c.refuse("protocol", "The protocol must be one of %s.", strings.Join(protocols, ", "))
 	}
 	rule := HostRule{host, c.decision(true), c.span}
 	if c.justification(); !c.failed {

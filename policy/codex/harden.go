@@ -1,0 +1,156 @@
+package codex
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+const (
+	hardeningRules = "hardening.rules"
+	// hardeningDepth spares Linux users the start-up warning for an unlimited search.
+	hardeningDepth = 16
+)
+
+// Harden writes a boundary as deny entries of a permission profile, excluded variables and a
+// rules file. A mode cannot deny anything, so it is converted to a profile with the same grants.
+func (l *loader) Harden(layer *format.Layer, boundary format.Boundary) (policy.Remedy, bool) {
+	g := &grant{loader: l}
+	switch {
+	case layer.Role == rulesRole:
+		g.Remedy.Title = "Add rules for risky commands"
+		g.addRules(layer.Path, boundary)
+	case layer.Dialect == &configDialect && !l.posture.imposed:
+		g.Remedy.Title = "Hide secrets from commands, and add rules for risky ones"
+		g.addDenies(layer, boundary)
+		g.excludeVariables(layer, boundary.EnvNames)
+		g.addRules(l.rulesFileBeside(layer), boundary)
+	}
+	return g.Remedy, len(g.Remedy.Edits) > 0
+}
+
+func (l *loader) rulesFileBeside(layer *format.Layer) string {
+	folder := path.Dir(layer.Path)
+	if layer.Role == format.User && layer.Off == "" && layer.Path != l.Config {
+		folder = l.codexHome // a linked file would be skipped
+	}
+	return path.Join(folder, rulesFolder, hardeningRules)
+}
+
+// fileAbove returns a layer's file, or that of a higher one which sets a key and so would win.
+func (l *loader) fileAbove(layer *format.Layer, node *syntax.Node) string {
+	rank := func(wanted *format.Layer) int {
+		return slices.IndexFunc(l.stack, func(s *source) bool { return s.Layer == wanted })
+	}
+	if s := l.sourceOf(node); s != nil && s.flag == "" && rank(s.Layer) > rank(layer) {
+		return s.Path
+	}
+	return layer.Path
+}
+
+func (g *grant) addDenies(layer *format.Layer, boundary format.Boundary) {
+	paths := g.pathsToDeny(boundary.HomePaths)
+	subpaths := slices.DeleteFunc(slices.Clone(boundary.WorkspaceGlobs), func(glob string) bool {
+		a, _ := accessOf(g.profile.Get("filesystem", workspaceToken, glob))
+		return a == deny
+	})
+	if len(paths)+len(subpaths) == 0 {
+		return
+	}
+	file := g.fileAbove(layer, g.posture.selector)
+	if g.posture.mode == "" {
+		file = g.fileAbove(layer, g.config.Get(permissionsKey, g.posture.name))
+	}
+	name := g.profileIn(file)
+	if g.profile.Get("filesystem", scanDepthKey) == nil && slices.ContainsFunc(subpaths, hasGlob) && !slices.ContainsFunc(g.entries, func(e entry) bool { return e.glob != "" }) {
+		g.set(file, hardeningDepth, permissionsKey, name, "filesystem", scanDepthKey)
+	}
+	for _, hidden := range paths {
+		g.setAccess(file, name, hidden, deny)
+		for _, e := range g.entries {
+			if e.access == deny && e.path != hidden && files.Within(e.path, hidden) && e.origin.Node != nil {
+				addChange(&g.Remedy, e.origin.Path(), remove(e.origin.Node)) // Linux cannot hide a path twice
+			}
+		}
+	}
+	for _, sub := range subpaths {
+		g.setSubpath(file, name, sub, deny)
+	}
+}
+
+// pathsToDeny resolves paths below home, and leaves out those that are denied already, and those
+// whose denial would keep commands from starting.
+func (l *loader) pathsToDeny(relative []string) []string {
+	var wanted, paths []string
+	for _, name := range relative {
+		if name = path.Join(l.Home, name); l.Files.FirstLink(name) != l.Files.FirstLink(l.Home) {
+			name = l.Files.Resolve(name)
+		}
+		wanted = append(wanted, name)
+	}
+	for _, name := range wanted {
+		above := func(other string) bool { return other != name && files.Within(name, other) }
+		conflicts := func(e entry) bool {
+			return e.glob == "" && e.path != "/" && files.Within(name, e.path) && (e.access == deny || e.access == write && l.isMissing(name))
+		}
+		if !slices.ContainsFunc(wanted, above) && !slices.ContainsFunc(l.entries, conflicts) && !files.Within(l.Dir, name) && !slices.Contains(paths, name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+func (g *grant) excludeVariables(layer *format.Layer, names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc([]string{"", policy.Anything}, func(filler string) bool {
+			return g.policy.Environment.Passes(strings.ReplaceAll(name, "*", filler))
+		})
+	})
+	table := g.config.Get(environmentKey)
+	if filters := table.Get("filters"); filters != nil {
+		for _, name := range names {
+			if i := slices.IndexFunc(filters.Children, func(filter *syntax.Node) bool { return strings.EqualFold(filter.Key, name) }); i >= 0 {
+				name = filters.Children[i].Key
+			}
+			g.set(g.fileAbove(layer, filters), "exclude", environmentKey, "filters", name)
+		}
+	} else if len(names) > 0 {
+		// The array replaces any lower one, so it repeats what is in force.
+		excluded := table.Get("exclude")
+		addChange(&g.Remedy, g.fileAbove(layer, excluded), syntax.Append{Path: []string{environmentKey, "exclude"}, Values: anyOf(append(stringsOf(excluded), names...))})
+	}
+}
+
+func (g *grant) addRules(file string, boundary format.Boundary) {
+	var lines strings.Builder
+	add := func(commands [][]string, decision rules.Decision) {
+		for _, words := range commands {
+			if i := rules.Match(g.commands.rules, nil, words, g.Dir); i < 0 || g.commands.rules[i].Decision < decision {
+				fmt.Fprintf(&lines, "prefix_rule(pattern = [%s], decision = %q)\n", quoteEach(words), decision)
+			}
+		}
+	}
+	add(boundary.Blocked, rules.Forbidden)
+	add(boundary.Asked, rules.Prompt)
+	if lines.Len() == 0 {
+		return
+	}
+	edit := text.Edit{New: lines.String()}
+	if existing, err := g.Files.Read(file); err == nil && existing.Text != "" {
+		if edit.Start, edit.End = len(existing.Text), len(existing.Text); !strings.HasSuffix(existing.Text, "\n") {
+			edit.New = "\n" + edit.New
+		}
+		if strings.Contains(existing.Text, "\r\n") {
+			edit.New = strings.ReplaceAll(edit.New, "\n", "\r\n")
+		}
+	}
+	g.Remedy.Edits = append(g.Remedy.Edits, policy.FileEdit{Path: file, Text: []text.Edit{edit}})
+}
