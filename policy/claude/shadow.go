@@ -109,12 +109,12 @@ func (r *rule) matchesHost(host string) bool {
 }
 
 func coversPath(blocker, r *rule) bool {
-	stopsEdits := blocker.tool == toolRead && blocker.list == policy.Deny
+	stopsEdits := blocker.deniesRead() && r.list == policy.Allow
 	outer, inner := blocker.path, r.path
 	if blocker.tool != r.tool && !stopsEdits || outer.doubt != "" || !files.Within(inner.Base, outer.Base) {
 		return false
 	}
-	// A path that is written out in the glob, and the plainest test, settle most pairs.
+	// Most pairs differ in the glob's literal ending, which is quick to see.
 	if tail := outer.Glob[strings.LastIndexAny(outer.Glob, `*?]\/`)+1:]; !strings.Contains(inner.Base, tail) && !strings.Contains(inner.Glob, tail) {
 		return false
 	}

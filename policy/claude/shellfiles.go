@@ -28,9 +28,7 @@ func (c *config) lowerShellFiles() {
 	f := &shellFiles{config: c, locked: c.lockedReadDenies()}
 	f.addBaseline()
 	f.addLists()
-	if c.sandbox != nil {
-		f.addRules()
-	}
+	f.addRules()
 	for _, name := range c.shellProtectedPaths(f.reachable) {
 		f.DenyWrite = append(f.DenyWrite, protection(name))
 	}

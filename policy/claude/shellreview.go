@@ -51,6 +51,11 @@ func (c *config) reviewUserRelative(s setting) bool {
 
 // reportProtectedGrant reports an allowWrite entry inside what Claude Code protects, and says whether it did.
 func (c *config) reportProtectedGrant(s setting, start string) bool {
+	if start == c.ClaudeHome() {
+		c.ignore(policy.Protected, s.at(), "This entry does not make Claude Code's own config writable: its settings, hooks and most of this folder are always protected, "+
+			"because a command could leave the sandbox through them. Grant only the subfolder that the work needs.", s.removal().AsChoice())
+		return true
+	}
 	for _, dir := range [...]string{c.policy.Workspace, c.Home} {
 		relative, inside := files.Below(start, dir)
 		for name := range strings.FieldsSeq(shellProtected + " .claude.json") {
@@ -66,7 +71,7 @@ func (c *config) reportProtectedGrant(s setting, start string) bool {
 
 // reportLostWildcards speaks once in each file of the Edit denies that Linux keeps from the sandbox.
 func (c *config) reportLostWildcards() {
-	if c.OS != policy.Linux {
+	if c.OS != policy.Linux || c.sandbox == nil {
 		return
 	}
 	for _, l := range c.layers {

@@ -72,7 +72,7 @@ func (r *rule) checkToolName(whole string) *flaw {
 		return nil
 	}
 	if meant := meantTool(name); meant != "" {
-		return never("No tool is called "+quote(name)+", and names are case-sensitive, so this rule matches nothing.", meant+whole[len(name):])
+		return never("No tool is called "+quote(name)+" (names are exact, in their case too), so this rule matches nothing.", meant+whole[len(name):])
 	}
 	return r.unknownTool(whole)
 }
@@ -83,8 +83,8 @@ func (r *rule) unknownTool(whole string) *flaw {
 	case r.spec == "" && isName:
 		return &flaw{kind: policy.NeverMatches, mild: true, live: true,
 			message: quote(r.tool) + " is not a documented tool. Unless your Claude Code has one of that name, this rule matches nothing."}
-	case r.spec != "":
-		return never("No tool is called "+quote(r.tool)+", so this rule matches nothing. Use `Bash(...)` for commands, and `Read(...)` or `Edit(...)` for files.", "")
+	case r.spec != "" || !strings.ContainsAny(r.tool, " /.:*~,") && r.tool != strings.ToLower(r.tool):
+		return never("No tool is called "+quote(r.tool)+", so this rule matches nothing. Use `Bash(...)` for commands, `Read(...)` or `Edit(...)` for files, and `mcp__server__tool` for MCP tools.", "")
 	case strings.Contains(whole, ","):
 		return malformed("Each rule needs a string of its own, so this list of names matches no tool.", "")
 	case strings.ContainsAny(whole[:1], "./~*") || !strings.Contains(whole, " ") && strings.Contains(whole, "/"):
