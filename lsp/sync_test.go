@@ -22,7 +22,7 @@ func TestRandomEditsKeepBothSidesInStep(t *testing.T) {
 				s := start(t, nil, encoded(encoding), pulling)
 				equal(t, s.server["positionEncoding"], any(encoding))
 				uri, random := s.uri("ws/p.sb"), rand.New(rand.NewPCG(1, 2))
-				const head, tail = "(version 1) #| ", " |# (allow 😀nonsense)"
+				const head, tail = `(version 1) (define x "`, `") (allow 😀nonsense)`
 				s.Open(uri, mark+head+tail)
 				for range 300 {
 					text := s.Text(uri)
