@@ -22,7 +22,7 @@ func TestRandomEditsKeepBothSidesInStep(t *testing.T) {
 				s := start(t, nil, encoded(encoding), pulling)
 				equal(t, s.server["positionEncoding"], any(encoding))
 				uri, random := s.uri("ws/p.sb"), rand.New(rand.NewPCG(1, 2))
-				const head, tail = `(version 1) (define x "`, `") (allow 😀nonsense)`
+				const head, tail = `(version 1) (define x "`, `") (allow file-reed*)`
 				s.Open(uri, mark+head+tail)
 				for range 300 {
 					text := s.Text(uri)
@@ -30,7 +30,7 @@ func TestRandomEditsKeepBothSidesInStep(t *testing.T) {
 					to = cursorIn(random, text, from, min(from+3, len(text)-len(tail)))
 					s.Splice(uri, from, max(from, to), pieces[random.IntN(len(pieces))])
 					found := s.pull(uri)
-					if len(found) == 0 || s.Slice(uri, found[0].Range) != "😀nonsense" {
+					if len(found) == 0 || s.Slice(uri, found[0].Range) != "file-reed*" {
 						t.Fatalf("%+v for %q", found, s.Text(uri))
 					}
 				}

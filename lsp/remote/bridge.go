@@ -162,6 +162,12 @@ func (b *bridge) cancel(note *jsonrpc2.Notification) {
 	}
 }
 
+func (b *bridge) waiting() []*pendingCall {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.pending)
+}
+
 // take removes the pending requests that match.
 func (b *bridge) take(matches func(*pendingCall) bool) (taken []*pendingCall) {
 	b.mu.Lock()

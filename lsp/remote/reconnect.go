@@ -38,10 +38,7 @@ func (b *bridge) adopt(l *link) {
 	}
 	b.link = l
 	b.session.replay(l)
-	b.mu.Lock()
-	waiting := slices.Clone(b.pending)
-	b.mu.Unlock()
-	for _, call := range waiting {
+	for _, call := range b.waiting() {
 		call.timesSent++
 		l.send(call.Call)
 	}
@@ -99,6 +96,7 @@ func (b *bridge) reconnect(ctx context.Context) (*link, error) {
 		case <-hurry:
 		case <-time.After(pause):
 		}
+		waiting := b.waiting() // a later request gets an attempt of its own
 		l, err := b.target.dial(ctx, initialize)
 		if err == nil {
 			if hurry != nil {
@@ -110,7 +108,7 @@ func (b *bridge) reconnect(ctx context.Context) (*link, error) {
 		if !refused && time.Since(began) < patience {
 			continue
 		}
-		b.fail(ErrDisconnected, func(*pendingCall) bool { return true })
+		b.fail(ErrDisconnected, func(call *pendingCall) bool { return refused || slices.Contains(waiting, call) })
 		if refused {
 			return nil, err
 		}
