@@ -79,6 +79,7 @@ func (s *server) store(d *document) {
 		documents[d.path] = d
 		v.documents, v.machine = documents, v.machine.With(v.machine.Files.With(d.path, d.text))
 	})
+	s.tuneCollector(v)
 	// While more messages wait, which may well be edits, pushing is left to the background.
 	behind := !s.client.pulls && s.stream.Pending()
 	if !s.client.pulls && !behind {

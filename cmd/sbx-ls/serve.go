@@ -43,7 +43,9 @@ func (a *app) serveCommand() *cobra.Command {
 
 func (a *app) serveStdio(ctx context.Context) error {
 	cwd, _ := absolute(".") // an editor may start us in a folder that is gone
-	if err := lsp.Serve(ctx, wire.NewStream(a.stdin, a.stdout), lsp.Options{Machine: a.machine(), Cwd: cwd}); err != nil {
+	m := a.machine()
+	options := lsp.Options{Machine: m, Cwd: cwd, TunesGC: m.Getenv("GOGC") == ""}
+	if err := lsp.Serve(ctx, wire.NewStream(a.stdin, a.stdout), options); err != nil {
 		return exitError{exitNo, err}
 	}
 	return nil
