@@ -141,7 +141,7 @@ func TestRestrictedNeitherRunsNorWrites(t *testing.T) {
 			for _, command := range []string{"run", "runTyped", "fileWrite", "summarize", "trust", "addRoot", "diff", "show", "prepareGrant"} {
 				contains(t, s.Refusal(command, argument), "not trusted")
 			}
-			for _, offered := range s.actions(uri, lsptest.Range{}) {
+			for _, offered := range s.actions(uri, lsptest.Range{}, "source") {
 				equal(t, offered.Kind, "source.sbx-ls.show")
 			}
 			contains(t, s.Execute("explain", argument), "workspace-write")
