@@ -11,6 +11,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run"
+	"github.com/sbx-ls/sbx-ls/internal/run/trace"
 	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -145,7 +146,8 @@ func (s *Subject) standsBy(denial run.Denial) error {
 	case denial.Origin == policy.Ours:
 		return errors.New("sbx-ls keeps that from every command")
 	case denial.Path != "":
-		if what := s.forbidden(needOf(denial), nil); what != "" {
+		// A folder that is being made may only be on the way to one that can be granted.
+		if what := s.forbidden(needOf(denial), nil); what != "" && denial.Effect != trace.MakesFolder {
 			return errors.New("that would open " + what)
 		}
 		rule := p.Files.Match(s.Request.Files, denial.Op, denial.Path)
