@@ -22,6 +22,8 @@ type Meaning struct {
 	Node *syntax.Node
 	// Sandbox means that the key shapes what the agent may do, so the effective permissions belong with it.
 	Sandbox bool
+	// gist is the length of the part of Markdown that says what the setting does as written.
+	gist int
 }
 
 // Describe explains the key or value at offset. It reports false where the catalogue has no entry.
@@ -42,7 +44,8 @@ func (f *File) Describe(offset int) (Meaning, bool) {
 	d := description{member: member, key: schema.Lookup(root, member), node: node, entry: entry}
 	d.table = schema.Lookup(root, member.Parent)
 	d.agent, _ = root.Attribute("agent")
-	meaning := Meaning{Markdown: d.markdown(), Span: node.Span, Node: node, Sandbox: d.key.Has(schema.TagSandbox)}
+	meaning := Meaning{Span: node.Span, Node: node, Sandbox: d.key.Has(schema.TagSandbox)}
+	meaning.Markdown, meaning.gist = d.markdown()
 	if onKey {
 		meaning.Span = f.keyAt(node, offset)
 	}
@@ -68,16 +71,13 @@ type description struct {
 	agent             string
 }
 
-func (d description) markdown() string {
-	var out strings.Builder
-	out.WriteString(d.heading())
-	for _, paragraph := range [...]string{d.meaning(), d.retirement(d.key), d.facts(), d.choices()} {
-		if paragraph != "" {
-			out.WriteString("\n\n")
-			out.WriteString(paragraph)
-		}
+func (d description) markdown() (whole string, gist int) {
+	paragraphs := []string{d.heading(), d.meaning(), d.retirement(d.key), d.facts(), d.choices()}
+	opening := paragraphs[:3]
+	if value := d.value(); value != nil && value.Doc != "" && d.key.Retired() == "" {
+		opening = paragraphs[:1]
 	}
-	return out.String()
+	return joinParagraphs(paragraphs), len(joinParagraphs(opening))
 }
 
 // heading names the key and its value, and says what that value means.

@@ -37,7 +37,9 @@ func (f *File) Hover(ctx context.Context, offset int) (Hover, bool) {
 		parts = parts[1:]
 	case meaning.Sandbox:
 		here := policy.Origin{File: f.Layer.File, Span: hover.Span}
-		parts = append(parts, preview.Brief(f.Request.Machine, f.Config).Markdown(here))
+		// Editors show some twelve lines of a hover, so the table comes before the key's details.
+		parts[0] = meaning.Markdown[:meaning.gist]
+		parts = append(parts, preview.Brief(f.Request.Machine, f.Config).Markdown(here), meaning.Markdown[meaning.gist:])
 	}
 	hover.Markdown = joinParagraphs(parts)
 	return hover, hover.Markdown != ""

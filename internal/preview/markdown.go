@@ -50,7 +50,7 @@ func (w *markdownWriter) section(section Section, withHeading bool) {
 			w.WriteByte('\n')
 		}
 	} else {
-		w.WriteString("| | " + column + " | From |\n|---|---|---|\n")
+		w.WriteString("| | " + column + " | From |\n|:--|:--|:--|\n")
 		for _, item := range section.Rows {
 			w.WriteString("| " + item.Label + " | " + markdown.Cell(item.Text.markdown()) + " | " + markdown.Cell(w.origins(item.From)) + " |\n")
 		}

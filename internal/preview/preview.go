@@ -122,7 +122,7 @@ func Full(m *format.Machine, config *format.Config, secrets []Secret) *Preview {
 	p.add("Approval and command rules", append(b.approval(), b.commandRules()...))
 	p.add("Outside the sandbox", b.escapes())
 	p.add("Secrets that the agent can read", b.secrets(secrets))
-	p.add("Files, lowest priority first", b.sources())
+	p.add("Config files, lowest priority first", b.sources())
 	p.add("Notes", b.notes())
 	return p
 }

@@ -1,8 +1,8 @@
 // "Would this be allowed?", for what the user types or a file of the explorer.
 import * as vscode from 'vscode';
 import type { Focus } from './focus';
-import { capitalized, reveal } from './messages';
-import type { Answer, Operation, Subject } from './protocol';
+import { capitalized, inert, nameOf, reveal } from './messages';
+import type { Answer, Location, Operation, Subject } from './protocol';
 import type { Server } from './server';
 
 const questions: (vscode.QuickPickItem & { operations: Operation[]; example: string })[] = [
@@ -15,12 +15,15 @@ const questions: (vscode.QuickPickItem & { operations: Operation[]; example: str
   { label: '$(terminal) Run a command', operations: ['run'], example: 'git push origin main' },
 ];
 
-const verdicts: Record<Answer['verdict'], { icon: string; words: string }> = {
-  allow: { icon: 'pass', words: 'allowed' },
-  deny: { icon: 'circle-slash', words: 'denied' },
-  ask: { icon: 'comment-discussion', words: 'the agent asks first' },
-  unknown: { icon: 'question', words: 'not known' },
+const verdicts: Record<Answer['verdict'], string> = {
+  allow: 'allowed',
+  deny: 'denied',
+  ask: 'asks first',
+  unknown: 'not known',
 };
+
+/** The most buttons that a dialog has room for. */
+const mostOrigins = 2;
 
 export async function askWhatIsAllowed(server: Server, subject: Subject): Promise<void> {
   const title = 'Would This Be Allowed?';
@@ -40,7 +43,15 @@ export async function askAboutFile(server: Server, focus: Focus, file = focus.fi
   await showAnswers(server, subject, ['read', 'write'], file.toString(), vscode.workspace.asRelativePath(file));
 }
 
-/** Where a folder has several agents, each one answers. */
+/** Where a folder has several agents, each one answers. A profile or an access mode picks one. */
+async function agentsToAsk(server: Server, subject: Subject): Promise<string[]> {
+  const { agent, agents } = await server.execute('posture', subject);
+  const isFolder = vscode.workspace.workspaceFolders?.some(({ uri }) => uri.toString() === subject.uri);
+  const { choice } = server;
+  return isFolder && agents.length > 1 && !(choice.agent || choice.profile || choice.accessMode) ? agents : [agent];
+}
+
+/** A dialog, because lists and notifications cut a reason short, and its end may be what matters. */
 async function showAnswers(
   server: Server,
   subject: Subject,
@@ -48,28 +59,28 @@ async function showAnswers(
   target: string,
   shown: string,
 ): Promise<void> {
-  const { agent, agents } = await server.execute('posture', subject);
-  const isFolder = vscode.workspace.workspaceFolders?.some(({ uri }) => uri.toString() === subject.uri);
-  const asked = isFolder && !server.choice.agent && agents.length > 1 ? agents : [agent];
-  const items: (vscode.QuickPickItem & Partial<Answer>)[] = [];
-  for (const agent of asked) {
-    items.push({ label: agent, kind: vscode.QuickPickItemKind.Separator });
+  const paragraphs: string[] = [];
+  const origins = new Map<string, Location>();
+  for (const agent of await agentsToAsk(server, subject)) {
     for (const op of operations) {
-      const answer = await server.execute('can', { ...subject, agent, op, target });
-      const { icon, words } = verdicts[answer.verdict];
-      items.push({
-        ...answer,
-        label: `$(${icon}) ${capitalized(op)}: ${words}`,
-        description: answer.from,
-        detail: capitalized(answer.reason),
-      });
+      const { verdict, reason, origin, from } = await server.execute('can', { ...subject, agent, op, target });
+      paragraphs.push(
+        inert(
+          `${nameOf(agent)}, ${op}: ${verdicts[verdict].toUpperCase()}\n${capitalized(reason)}${from && ` (${from})`}.`,
+        ),
+      );
+      if (origin && origins.size < mostOrigins) {
+        origins.set(`Open ${from}`, origin);
+      }
     }
   }
-  const picked = await vscode.window.showQuickPick(items, {
-    title: shown,
-    placeHolder: 'Pick an answer to go to the line that decides it',
-  });
-  if (picked?.origin) {
-    await reveal(picked.origin);
+  const picked = await vscode.window.showInformationMessage(
+    inert(shown),
+    { modal: true, detail: paragraphs.join('\n\n') },
+    ...origins.keys(),
+  );
+  const origin = origins.get(picked ?? '');
+  if (origin) {
+    await reveal(origin);
   }
 }

@@ -57,7 +57,9 @@ export class Client extends LanguageClient {
     this.registerFeature({
       fillClientCapabilities(capabilities: ClientCapabilities) {
         // Pushed findings also reach the tabs that are not visible.
-        capabilities.experimental = { 'sbx-ls': { prompt: true, previews: true, terminal: true, push: true } };
+        capabilities.experimental = {
+          'sbx-ls': { prompt: true, previews: true, terminal: true, push: true, suggest: true },
+        };
       },
       initialize() {},
       getState: () => ({ kind: 'static' }),

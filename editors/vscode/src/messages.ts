@@ -9,6 +9,17 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+const names: Record<string, string> = {
+  codex: 'Codex',
+  claude: 'Claude Code',
+  portable: 'sandbox.json',
+  macos: 'macOS',
+  linux: 'Linux',
+};
+
+/** An agent or an OS, as people write it. */
+export const nameOf = (value: string) => names[value] ?? value;
+
 /** Shows an error, with a button for each remedy. */
 export function complain(message: string, remedies: Record<string, () => unknown> = {}): void {
   void vscode.window

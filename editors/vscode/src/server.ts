@@ -7,7 +7,7 @@ import { ask, complain, messageOf } from './messages';
 import type { Choice, Commands, Notifications, Prompt } from './protocol';
 
 /** A server that crashes again within this time is left stopped. */
-const crashWindowMs = 60_000;
+const crashWindowMs = 5 * 60_000;
 
 const defaultChoice: Choice = { agent: '', profile: '', os: '', accessMode: '' };
 

@@ -1,18 +1,9 @@
 import * as vscode from 'vscode';
 import { coalesce } from './coalesce';
 import type { Focus } from './focus';
-import { messageOf } from './messages';
+import { messageOf, nameOf } from './messages';
 import type { Choice, Posture } from './protocol';
 import type { Server } from './server';
-
-const names: Record<string, string> = {
-  codex: 'Codex',
-  claude: 'Claude Code',
-  portable: 'sandbox.json',
-  macos: 'macOS',
-  linux: 'Linux',
-};
-const nameOf = (value: string) => names[value] ?? value;
 
 interface Switch {
   key: keyof Choice;
@@ -75,7 +66,7 @@ export class Status implements vscode.Disposable {
       [...items, ...(this.overrides().length > 0 ? [reset] : []), preview],
       {
         title: 'Sandbox',
-        placeHolder: 'Applies to previews and runs in this window. No file changes.',
+        placeHolder: 'Try the policy another way, in this window. No file changes.',
       },
     );
     await picked?.act();

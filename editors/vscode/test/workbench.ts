@@ -118,7 +118,7 @@ export class Workbench {
 
   /** Replaces the text of the file in the editor, without saving it. */
   async write(text: string): Promise<void> {
-    await this.editor.click({ position: { x: 300, y: 400 } });
+    await this.editor.click({ position: { x: 300, y: 200 } });
     await this.press('ControlOrMeta+a');
     // Typed text would get closing quotes and indentation added.
     await this.page.evaluate((text) => {
@@ -129,9 +129,14 @@ export class Workbench {
     await this.editor.locator('.view-lines', { hasText: text.trim().split('\n').at(-1) }).waitFor();
   }
 
-  async hover(line: number, wanted: string): Promise<void> {
-    await this.goToLine(line, 3);
+  async hover(line: number, wanted: string, column = 3): Promise<void> {
+    await this.goToLine(line, column);
     await this.repeat(() => this.press('ControlOrMeta+k', 'ControlOrMeta+i'), this.find('.monaco-hover', wanted));
+  }
+
+  /** Opens the menu of source actions until it has this one, and leaves it open. */
+  async sourceActions(wanted: string): Promise<void> {
+    await this.repeat(() => this.command('Source Action...'), this.find('.action-widget', wanted));
   }
 
   async run(line: string): Promise<void> {

@@ -46,7 +46,8 @@ function table(rows: [label: Content, statement: HTMLElement][]): HTMLElement {
 
 function section(heading: string, rows: Row[]): HTMLElement {
   // The server capitalises a topic, and not the labels that qualify it.
-  const label = (text: string) => text && element('span', /^[a-z]/.test(text) ? 'qualifier' : '', text);
+  const label = (text: string) =>
+    text && element('span', /^[a-z]/.test(text) && /^[A-Z]/.test(rows[0]?.label ?? '') ? 'qualifier' : '', text);
   return element(
     'section',
     '',
@@ -55,17 +56,24 @@ function section(heading: string, rows: Row[]): HTMLElement {
   );
 }
 
+/** Files that share their access and its origin share a row. The writable ones, usually most, come last. */
 function workspaceFiles(files: FileAccess[]): HTMLElement {
   const badge = (access: string, prefix = '') => element('span', `badge ${access}`, prefix + access);
-  const rows = files.map(({ path, folder, access, tools, from }): [Content, HTMLElement] => {
-    const name = element('span', 'text', element('code', '', folder ? `${path}/` : path));
-    if (tools && tools !== access) {
-      name.append(' ', badge(tools, 'file tools: '));
-    }
-    return [badge(access), statement(name, [from])];
-  });
+  const rows = new Map<string, { label: Content; names: HTMLElement; from: Origin }>();
+  const writableLast = files.toSorted((a, b) => Number(a.access === 'writable') - Number(b.access === 'writable'));
+  for (const { path, folder, access, tools = access, from } of writableLast) {
+    const key = JSON.stringify([access, tools, from.name]);
+    const row = rows.get(key) ?? {
+      label: badge(access),
+      names: element('span', 'text', ...(tools === access ? [] : [badge(tools, 'file tools: '), ' '])),
+      from,
+    };
+    row.names.append(element('code', '', folder ? `${path}/` : path), ' ');
+    rows.set(key, row);
+  }
   const note = element('p', 'note', 'For shell commands. Whatever is not listed is like its folder.');
-  return element('section', 'files', element('h2', '', 'Workspace files'), note, table(rows));
+  const body = table([...rows.values()].map(({ label, names, from }) => [label, statement(names, [from])]));
+  return element('section', 'files', element('h2', '', 'Workspace files'), note, body);
 }
 
 function draw(page: Page): Content[] {
