@@ -50,13 +50,14 @@ func (a *anchorReview) top(l *layer, name string) *topFolder {
 	if a.tops == nil {
 		a.tops = map[string]*topFolder{}
 	}
-	if a.tops[name] == nil {
-		a.tops[name] = &topFolder{}
-		if name != "" && !strings.ContainsAny(name, "*?[") {
-			a.tops[name] = &topFolder{inBase: !l.managed() && a.Files.Exists(l.base+"/"+name), inRoot: a.Files.Exists("/" + name)}
+	top := a.tops[name]
+	if top == nil {
+		top = &topFolder{}
+		if a.tops[name] = top; name != "" && !strings.ContainsAny(name, "*?[") {
+			top.inBase, top.inRoot = !l.managed() && a.Files.Exists(l.base+"/"+name), a.Files.Exists("/"+name)
 		}
 	}
-	return a.tops[name]
+	return top
 }
 
 // literalStart is what the rule would name up to its first wildcard, if it were absolute.

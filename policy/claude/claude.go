@@ -61,7 +61,8 @@ type config struct {
 	gates    []gate
 	excluded []rule
 	dirs     []workingDir
-	// listed holds the strings of the arrays for which a remedy was needed.
+	// scans and listed serve lists.
+	scans  int
 	listed map[*syntax.Node]map[string]bool
 }
 

@@ -88,7 +88,7 @@ func (r *rule) checkCommand() *flaw {
 
 // joinsCommands reports whether a pattern has a separator outside quotes and substitutions.
 func joinsCommands(pattern string) bool {
-	if !strings.ContainsAny(pattern, "|&;") {
+	if !hasByteOf(pattern, "|&;") {
 		return false
 	}
 	var closer byte

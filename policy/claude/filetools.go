@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -120,11 +121,14 @@ func (c *config) addBlock(op policy.Op, block setting, inside []policy.Pattern) 
 
 // addRules adds one list: first what its rules may cover, then what they do cover.
 func (c *config) addRules(list policy.Verdict) {
-	for _, add := range [...]func(*rule){c.addDoubtful, c.addCertain} {
-		for i := range c.rules {
-			if r := &c.rules[i]; r.list == list && (r.kind == pathRule || r.kind == wholeTool) {
-				add(r)
-			}
+	for i := range c.rules {
+		if r := &c.rules[i]; r.list == list && (r.kind == wholeTool || r.kind == pathRule && r.path.inDoubt()) {
+			c.addDoubtful(r)
+		}
+	}
+	for i := range c.rules {
+		if r := &c.rules[i]; r.list == list && (r.kind == wholeTool || r.kind == pathRule) {
+			c.addCertain(r)
 		}
 	}
 }
@@ -212,13 +216,22 @@ func (c *config) addCertain(r *rule) {
 
 func (c *config) addSpelling(r *rule, ops policy.Op, pattern policy.Pattern, o outcome) {
 	c.addTool(ops, pattern, o, r.path.except...)
-	if r.list == policy.Deny && r.tool == toolRead {
-		o.why = "a Read deny also stops the Edit and Write tools"
-		c.addTool(policy.Write, pattern, o, append(slices.Clip(r.path.except), policy.Pattern{Base: pattern.Base, Glob: "**/*.ipynb", Exact: true})...)
-		if pattern.Glob == "" && strings.HasSuffix(pattern.Base, ".ipynb") {
-			c.policy.Tools = c.policy.Tools[:len(c.policy.Tools)-1]
+	if r.deniesRead() && !strings.HasSuffix(r.path.tail, ".ipynb") {
+		o.why = "a Read deny also stops the Edit and Write tools, though not NotebookEdit"
+		except := slices.Clip(r.path.except)
+		if c.mayHoldNotebooks(r, pattern) {
+			except = append(except, policy.Pattern{Base: pattern.Base, Glob: "**/*.ipynb", Exact: true})
 		}
+		c.addTool(policy.Write, pattern, o, except...)
 	}
+}
+
+// mayHoldNotebooks leaves out the rules that name other files. NotebookEdit creates nothing, so a missing folder holds none.
+func (c *config) mayHoldNotebooks(r *rule, pattern policy.Pattern) bool {
+	if pattern.Glob == "" {
+		return c.Files.Kind(pattern.Base) == files.Folder
+	}
+	return !strings.Contains(path.Base(r.spec), ".")
 }
 
 // realPattern returns a rule's pattern at the place that its links lead to, if that differs and

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -71,17 +72,10 @@ func (k *call) decide() (o outcome, byRule bool) {
 		return k.mode.prompt(matchedBy(asked), asked.at()), true
 	}
 	o, byRule = k.unblocked()
-	if doubt := firstRule(mayBeDenied, mayBeAsked); doubt != nil && (o.verdict > doubt.list || asked != nil) {
+	if doubt := cmp.Or(mayBeDenied, mayBeAsked); doubt != nil && (o.verdict > doubt.list || asked != nil) {
 		return outcome{policy.Unknown, "the " + doubt.listName() + " rule " + quote(doubt.Text) + " fits the text, but whether Claude Code reads it so is not documented", doubt.at()}, true
 	}
 	return o, byRule
-}
-
-func firstRule(a, b *rule) *rule {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 func matchedBy(r *rule) string { return "the " + r.listName() + " rule " + quote(r.Text) + " matches" }
@@ -112,7 +106,7 @@ func (k *call) blocker(list policy.Verdict) (sure, doubtful *rule) {
 			}
 		}
 	}
-	return nil, firstRule(doubtful, k.commandRule(list, k.line))
+	return nil, cmp.Or(doubtful, k.commandRule(list, k.line))
 }
 
 // unblocked decides a line that no deny or ask rule stops.
@@ -221,50 +215,4 @@ func withAssignments(command shell.Command) string {
 func isUnlistedAssignment(assignment string) bool {
 	name, _, _ := strings.Cut(assignment, "=")
 	return name != "NODE_ENV" && name != "LANG" && name != "NO_COLOR"
-}
-
-// unwrap returns a command, and then what each of its wrappers runs as long as they are seen through.
-func unwrap(command shell.Command, seenThrough func(shell.Command) bool) []shell.Command {
-	forms := []shell.Command{command}
-	for len(forms) < shell.MaxDepth && len(command.Words) > 0 && seenThrough(command) {
-		inner, ok := command.Unwrap()
-		if !ok {
-			break
-		}
-		command, forms = inner, append(forms, inner)
-	}
-	return forms
-}
-
-// isTransparent lists the wrappers that every rule looks past.
-func isTransparent(command shell.Command) bool {
-	switch command.Words[0].Text {
-	case "timeout", "time", "nice", "nohup", "stdbuf", "command", "builtin", "noglob":
-		return true
-	case "xargs":
-		return len(command.Words) > 1 && !strings.HasPrefix(command.Words[1].Text, "-")
-	}
-	return false
-}
-
-// blockedForms returns the spellings of a command that deny and ask rules are tried on.
-func blockedForms(command shell.Command) []string {
-	forms := []string{withAssignments(command)}
-	for _, form := range unwrap(command, func(c shell.Command) bool {
-		return isTransparent(c) || slices.Contains([]string{"env", "sudo", "watch", "ionice", "setsid"}, c.Words[0].Text)
-	}) {
-		forms = append(forms, squeeze(form.Text))
-	}
-	return slices.Compact(forms)
-}
-
-// needsExactRule reports whether a command can run others, so that no wildcard approves it.
-func needsExactRule(command shell.Command) bool {
-	switch command.Words[0].Text {
-	case "watch", "setsid", "ionice", "flock":
-		return true
-	case "find":
-		return slices.ContainsFunc(command.Words, func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-exec") || w.Text == "-delete" })
-	}
-	return false
 }

@@ -52,7 +52,7 @@ func (c *config) addLayer(l *layer) {
 		l.Problems = slices.DeleteFunc(slices.Clone(l.Problems), isComment)
 	}
 	if l.managed() {
-		excuseManaged(l)
+		c.excuseManaged(l)
 	}
 	if fault, ok := l.Fault(); ok {
 		c.policy.Faults = append(c.policy.Faults, fault)
@@ -70,13 +70,17 @@ func isComment(problem schema.Problem) bool {
 		(strings.ContainsAny(key[:1], "$_/#") || strings.EqualFold(key, "comment"))
 }
 
-// excuseManaged reflects that a managed file loses only what is wrong in it.
-func excuseManaged(l *layer) {
+// excuseManaged reflects that a managed file loses only what is wrong in it. Inside the two objects
+// that hold limits, that may be the whole object, so no verdict can be given.
+func (c *config) excuseManaged(l *layer) {
 	l.Problems = slices.Clone(l.Problems)
 	for i := range l.Problems {
 		if problem := &l.Problems[i]; problem.Refused && problem.Value.Parent != nil {
 			problem.Refused = false
 			problem.Message = strings.Replace(problem.Message, "refuses the file", "drops that entry or its top-level key", 1)
+			if keys := problem.Value.Path(); len(keys) > 1 && (keys[0] == "permissions" || keys[0] == "sandbox") {
+				c.policy.Faults = append(c.policy.Faults, policy.Fault{Kind: policy.Malformed, Remark: policy.Remark{Origin: l.AtProblem(*problem), Message: problem.Message}})
+			}
 		}
 	}
 }

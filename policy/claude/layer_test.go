@@ -87,6 +87,7 @@ func TestOnlyALostFileIsAFault(t *testing.T) {
 		{user, `{"permissions":{"defaultMode":"yolo"}}`, true},
 		{user, "\ufeff{\r\n\"permissions\":{\"deny\":[1,\"Bash(\",\"Bash(a)\"]},\"new\":1,\"hooks\":{\"Later\":[]}}", false},
 		{managed, `{"permissions":{"deny":["Bash(a)"]},"model":1}`, false},
+		{managed, `{"permissions":{"deny":["Bash(a)"],"defaultMode":1}}`, true},
 	} {
 		want := map[bool]string{true: "unknown run a", false: "deny run a"}
 		load(t, tree{c.file: c.source}).expect(want[c.lost])

@@ -101,9 +101,11 @@ func (c *config) lowerOpenings() {
 	n := &c.policy.Network
 	n.AllUnixSockets = c.top("sandbox", "network", "allowAllUnixSockets").IsTrue()
 	if c.OS != policy.MacOS {
-		if s := c.top("sandbox", "network", "allowUnixSockets"); len(s.Elements()) > 0 && !n.AllUnixSockets && c.sandbox != nil {
-			found := c.ignore(policy.Inert, s.atKey(), "`allowUnixSockets` works on macOS only. On Linux these sockets stay blocked, and the only switch is `allowAllUnixSockets`.")
-			found.Mild, found.Local = true, true
+		if s := c.top("sandbox", "network", "allowUnixSockets"); len(s.Elements()) > 0 && !n.AllUnixSockets {
+			c.reportMacOnly(s, "these sockets stay blocked, and the only switch is `allowAllUnixSockets`")
+		}
+		if s := c.top("sandbox", "network", "allowLocalBinding"); s.IsTrue() {
+			c.reportMacOnly(s, "a command has a loopback of its own, so its servers and this machine's cannot reach each other")
 		}
 		return
 	}
@@ -117,5 +119,12 @@ func (c *config) lowerOpenings() {
 			continue
 		}
 		n.MachServices = append(n.MachServices, policy.Setting{Value: s.Text, Origin: s.at()})
+	}
+}
+
+func (c *config) reportMacOnly(s setting, onLinux string) {
+	if c.sandbox != nil {
+		found := c.ignore(policy.Inert, s.atKey(), quote(s.Key)+" works on macOS only. On Linux "+onLinux+".")
+		found.Mild, found.Local = true, true
 	}
 }

@@ -33,6 +33,8 @@ type pathSpec struct {
 	except []policy.Pattern
 }
 
+func (p *pathSpec) inDoubt() bool { return p.doubt != "" || p.maybeDeep || p.except != nil }
+
 const (
 	doubtDots    = "a rule with .. is reported not to match"
 	doubtSlash   = "how a final slash is read is not documented"
@@ -121,7 +123,7 @@ func (c *config) anchorBase(l *layer, from anchor) string {
 
 // gitignorePattern reads a pattern below base, which is "" for the root.
 func gitignorePattern(base, tail string, deep bool) (pattern policy.Pattern, usable bool) {
-	if !deep && !strings.ContainsAny(tail, `*?[\`) {
+	if !deep && !hasByteOf(tail, `*?[\`) {
 		return policy.Tree(path.Clean(base + "/" + tail)), true
 	}
 	glob := tail

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"path"
 	"strings"
 	"sync"
 
@@ -82,10 +81,10 @@ func (c *config) reportProtectedEdit(r *rule) {
 func (c *config) shellProtectedPaths(reachable func(name string) bool) []string {
 	workspace := c.policy.Workspace
 	found := make([]string, 0, 16)
-	for dir := range files.Parents(workspace) {
-		if dir == workspace || reachable(path.Join(dir, ".claude")) || reachable(path.Join(dir, ".mcp.json")) {
-			for name := range strings.FieldsSeq(shellProtected) {
-				found = append(found, path.Clean(dir+"/"+name))
+	for parent := range files.Parents(workspace) {
+		if dir := strings.TrimSuffix(parent, "/"); parent == workspace || reachable(dir+"/.claude") || reachable(dir+"/.mcp.json") {
+			for name := range strings.SplitSeq(shellProtected, " ") {
+				found = append(found, dir+"/"+name)
 			}
 		}
 	}
@@ -99,8 +98,8 @@ func (c *config) shellProtectedPaths(reachable func(name string) bool) []string 
 		found = append(found, workspace+"/hooks")
 	}
 	if home := c.ClaudeHome(); reachable(home) {
-		for name := range strings.FieldsSeq(shellProtected) {
-			if below, ok := strings.CutPrefix(name, ".claude"); ok {
+		for name := range strings.SplitSeq(shellProtected, " ") {
+			if below, ok := strings.CutPrefix(name, ".claude"); ok && reachable(home+below) {
 				found = append(found, home+below)
 			}
 		}

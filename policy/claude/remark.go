@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/sbx-ls/sbx-ls/internal/secret"
@@ -67,7 +68,14 @@ func (c *config) rewrite(s setting, fixed string) policy.Remedy {
 	return policy.Edit("Write "+quote(fixed), s.layer.Path, syntax.Replace{Node: s.Node, Value: fixed})
 }
 
+// scansBeforeIndex is about as many scans of an array as indexing it costs.
+const scansBeforeIndex = 16
+
+// lists reports whether an array holds a string.
 func (c *config) lists(array *syntax.Node, value string) bool {
+	if c.scans++; c.scans <= scansBeforeIndex {
+		return slices.ContainsFunc(array.Children, func(element *syntax.Node) bool { return element.Text == value })
+	}
 	if c.listed == nil {
 		c.listed = map[*syntax.Node]map[string]bool{}
 	}

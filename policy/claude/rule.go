@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -132,7 +131,7 @@ func checkShape(source, name, rest string, hasParentheses bool) *flaw {
 		return malformed("The closing parenthesis is missing"+skipped, source+")")
 	case !strings.HasSuffix(rest, ")"):
 		return textAfterParenthesis(source)
-	case strings.Contains(rest, "), "+name+"(") || strings.Contains(rest, "),"+name+"("):
+	case strings.Contains(rest, "(") && (strings.Contains(rest, "), "+name+"(") || strings.Contains(rest, "),"+name+"(")):
 		return malformed("Each rule needs a string of its own. Joined, they are one rule that matches nothing.", "")
 	}
 	return nil
@@ -155,99 +154,14 @@ func textAfterParenthesis(source string) *flaw {
 	}
 }
 
-func (r *rule) parseSpecifier() *flaw {
-	if found, isParameter := r.parseParameter(); isParameter {
-		return found
+// hasByteOf is strings.ContainsAny for ASCII, and several times faster on short strings.
+func hasByteOf(text, bytes string) bool {
+	for i := range len(bytes) {
+		if strings.IndexByte(text, bytes[i]) >= 0 {
+			return true
+		}
 	}
-	switch r.tool {
-	case toolBash:
-		r.kind = commandRule
-		return r.parseCommand(toolBash+"(", ")")
-	case toolRead, toolEdit:
-		r.kind = pathRule
-		return r.checkPath()
-	case toolWebFetch:
-		r.kind = domainRule
-		return r.parseDomain()
-	case "Agent", "Skill", "PowerShell", "Cd", "SlashCommand", "Monitor":
-		r.kind = namedRule
-		return nil
-	case toolWrite, "MultiEdit", "NotebookEdit":
-		return r.unconsulted(toolEdit)
-	case "Glob", "Grep", "LS", "LSP", "NotebookRead":
-		return r.unconsulted(toolRead)
-	}
-	return never(quote(r.tool)+" takes no specifier, so this rule matches nothing. A rule can only name the tool as a whole.", r.tool).asChoice()
-}
-
-func (r *rule) unconsulted(governing string) *flaw {
-	effect := [...]string{policy.Deny: "blocks nothing, for the file tools or in the sandbox", policy.Ask: "never prompts", policy.Allow: "allows nothing"}
-	return never(quote(r.tool+"("+r.spec+")")+" "+effect[r.list]+": Claude Code checks paths only against Read and Edit rules.", governing+"("+r.spec+")")
-}
-
-// parseParameter recognises Tool(param:value).
-func (r *rule) parseParameter() (found *flaw, isParameter bool) {
-	name, value, ok := strings.Cut(r.spec, ":")
-	if !ok {
-		return nil, false
-	}
-	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	primary, others := parametersOf(r.tool)
-	switch {
-	case r.tool == toolBash && value == "*" && (name == "command" || name == "timeout"):
-		return nil, false // both are programs too
-	case slices.Contains(primary, name):
-		return never("Claude Code ignores a rule on the "+quote(name)+" parameter. The specifier itself stands for it.", r.tool+"("+value+")"), true
-	case !slices.Contains(others, name) && (others != nil || primary != nil || r.list == policy.Allow):
-		return nil, false
-	case r.list == policy.Allow:
-		return never("Only deny and ask rules can match a parameter such as "+quote(name)+", so this rule allows nothing.", ""), true
-	}
-	r.kind = parameterRule
-	return nil, true
-}
-
-// parametersOf returns a tool's inputs: those that its specifier stands for, and the others.
-// Both are nil for a tool whose inputs we do not list.
-func parametersOf(tool string) (primary, others []string) {
-	switch tool {
-	case toolBash, "PowerShell":
-		return commandInputs[:1], commandInputs[1:]
-	case toolRead, toolEdit, toolWrite, "MultiEdit", "NotebookEdit", "Glob", "Grep":
-		return fileInputs[:3], fileInputs[3:]
-	case toolWebFetch:
-		return fetchInputs[:1], fetchInputs[1:]
-	case "WebSearch":
-		return nil, searchInputs
-	}
-	return nil, nil
-}
-
-var (
-	commandInputs = []string{"command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"}
-	fileInputs    = []string{"file_path", "path", "notebook_path", "offset", "limit", "pages", "content", "old_string", "new_string", "replace_all", "pattern", "glob", "output_mode", "edit_mode"}
-	fetchInputs   = []string{"url", "prompt"}
-	searchInputs  = []string{"query"}
-)
-
-func (r *rule) parseDomain() *flaw {
-	host, hasPrefix := strings.CutPrefix(r.spec, "domain:")
-	if hasPrefix && host != "" && !strings.ContainsAny(host, "/ ,@") && host[0] != '.' && (host[0] == '[' || !strings.Contains(host, ":")) {
-		r.spec = policy.NormalizeHost(host)
-		return nil
-	}
-	found := malformed("A WebFetch rule takes `domain:` and one host, with no scheme, port or path, so this one matches nothing.", "")
-	if _, after, ok := strings.Cut(host, "://"); ok {
-		host = after
-	}
-	host, _, _ = strings.Cut(strings.TrimSpace(host), "/")
-	if host, _, _ = strings.Cut(host[strings.LastIndexByte(host, '@')+1:], ":"); strings.HasPrefix(host, ".") {
-		host = "*" + host
-	}
-	if strings.Contains(host, ".") || host == "localhost" || host == "*" {
-		found.fixed = toolWebFetch + "(domain:" + host + ")"
-	}
-	return found
+	return false
 }
 
 // names reports whether a rule for a whole tool covers the given one.

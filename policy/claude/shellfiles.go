@@ -29,7 +29,9 @@ func (c *config) lowerShellFiles() {
 	f.addBaseline()
 	f.addLists()
 	f.addRules()
-	for _, name := range c.shellProtectedPaths(f.reachable) {
+	protected := c.shellProtectedPaths(f.reachable)
+	f.DenyWrite = slices.Grow(f.DenyWrite, len(protected))
+	for _, name := range protected {
 		f.DenyWrite = append(f.DenyWrite, protection(name))
 	}
 	if s := c.top("sandbox", "filesystem", "disabled"); s.IsTrue() && c.access == "" {
@@ -71,7 +73,6 @@ func (f *shellFiles) addBaseline() {
 		}
 	}
 	if f.access != format.ReadOnly {
-		f.AllowWrite = make([]sandbox.Entry, 0, f.counts[pathRule]/2+8)
 		for _, entry := range working {
 			f.grant(entry, entry.Spelled)
 		}
@@ -154,12 +155,13 @@ func (f *shellFiles) addLists() {
 
 // addRules adds the permission rules that feed the sandbox: Edit's allows and denies, and Read's denies.
 func (f *shellFiles) addRules() {
+	own := f.alias(f.ClaudeHome())
 	for i := range f.rules {
 		switch r := &f.rules[i]; {
 		case r.kind != pathRule:
 		case r.list == policy.Allow && r.tool == toolEdit:
 			if f.access == "" && r.path.doubt == "" && !files.Within(r.path.Base, f.policy.Workspace) && f.mayGrant(r.setting, r.path.Base) {
-				f.grant(f.ruleEntry(r, false), r.path.Base)
+				f.grantRule(r, own)
 			}
 		case r.list == policy.Deny && r.tool == toolEdit:
 			// Linux drops a glob from a write list, so there a bare name keeps only its top level.
@@ -169,6 +171,18 @@ func (f *shellFiles) addRules() {
 		}
 	}
 	f.reportLostWildcards()
+}
+
+// grantRule adds an Edit allow. Whatever lies in Claude's own folder ends up Unknown, so there one
+// entry stands for all the rules below a subfolder.
+func (f *shellFiles) grantRule(r *rule, own string) {
+	below, _ := files.Below(r.path.Base, own)
+	_, deeper, isDeep := strings.Cut(below, "/")
+	if !isDeep {
+		f.grant(f.ruleEntry(r, false), r.path.Base)
+	} else if top := r.path.Base[:len(r.path.Base)-len(deeper)-1]; !slices.Contains(f.roots, top) {
+		f.grant(builtIn(top, "", r.at()), top)
+	}
 }
 
 func (f *shellFiles) ruleEntry(r *rule, deep bool) sandbox.Entry {
