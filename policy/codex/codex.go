@@ -97,5 +97,6 @@ func (Format) Load(r format.Request) (*format.Config, error) {
 	l.lowerEscapes()
 	l.checkConfig()
 	l.review()
+	l.orderFaults()
 	return &format.Config{Policy: l.policy, Layers: l.layers, Assistant: l}, nil
 }

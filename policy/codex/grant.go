@@ -42,17 +42,6 @@ func (l *loader) Grant(need format.Need) (format.Grant, bool) {
 	return g.Grant, true
 }
 
-// AddWritableRoot returns the edit of the user's config that lets commands write in a folder, in
-// every project. It returns false if that config has no sandbox, or a requirement decides it.
-func AddWritableRoot(m *format.Machine, folder string) (policy.Remedy, bool) {
-	config, err := Format{}.Load(format.Request{Machine: m, Dir: policy.NoWorkspace})
-	if err != nil {
-		return policy.Remedy{}, false
-	}
-	granted, ok := config.Assistant.(*loader).Grant(format.Need{Op: policy.Write, Paths: []string{folder}})
-	return granted.Remedy.AsChoice(), ok
-}
-
 // fileFor returns the file in which a key takes effect: the highest that has one of the related
 // settings, or else the user's.
 func (l *loader) fileFor(related ...*syntax.Node) string {

@@ -94,7 +94,7 @@ func (l *loader) checkRuntime(t *layout) {
 	if mask := l.maskOver(t, l.Dir); mask != nil {
 		l.cannotStart(mask.origin, "%s: the working folder %s is hidden, because %s is denied. Only a \"write\" entry reopens a part of a denied folder.",
 			noCommandStarts, l.show(l.Dir), l.show(mask.path))
-	} else if !readable("/bin/sh") && !l.isBroken(l.profile) {
+	} else if !readable("/bin/sh") {
 		d := l.cannotStart(origin, `%s: this profile lets nothing read the system's programs. Add extends = ":workspace", or ":minimal" = "read" to its filesystem table.`, noCommandStarts)
 		d.choice(`Add ":minimal" = "read"`, set("read", permissionsKey, l.posture.name, "filesystem", minimalToken))
 	} else if !readable("/") {

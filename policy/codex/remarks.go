@@ -1,7 +1,9 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
@@ -19,6 +21,15 @@ type draft struct {
 func (l *loader) fault(kind policy.FaultKind, origin policy.Origin, message string) draft {
 	l.policy.Faults = append(l.policy.Faults, policy.Fault{Kind: kind, Remark: policy.Remark{Origin: origin, Message: message}})
 	return draft{&l.policy.Faults[len(l.policy.Faults)-1].Remark, l}
+}
+
+// orderFaults puts the refusals first. With one, Codex never gets as far as starting a command.
+func (l *loader) orderFaults() {
+	faults := l.policy.Faults
+	slices.SortStableFunc(faults, func(a, b policy.Fault) int { return cmp.Compare(a.Kind, b.Kind) })
+	if len(faults) > 0 && faults[0].Kind < policy.CannotStart {
+		l.policy.Faults = slices.DeleteFunc(faults, func(fault policy.Fault) bool { return fault.Kind == policy.CannotStart })
+	}
 }
 
 // refuse records why Codex does not load. The message says what is wrong and what to write.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -68,11 +69,14 @@ func (l *loader) checkJSONRoots(roots *syntax.Node) {
 		if !root.Is(syntax.String) {
 			continue
 		}
-		if l.isAnchored(root.Text) {
+		if l.isAnchored(root.Text) && root.Text[0] != '~' {
 			l.usePath(root, l.locate(root), policy.GrantsWrite)
 			continue
 		}
-		l.fault(policy.Refused, l.at(root), "A writable root must be an absolute path, and variables are not expanded. The working folder is writable without being listed. "+
-			sandboxPolicyDialect.Refusal).choice("Remove this root", remove(root))
+		d := l.fault(policy.Refused, l.at(root), "A writable root must be an absolute path: neither ~ nor a variable is expanded here. The working folder is writable without being listed. "+sandboxPolicyDialect.Refusal)
+		if right := files.Native(l.locate(root)); l.isAnchored(root.Text) {
+			d.fix("Change to "+quote(right), syntax.Replace{Node: root, Value: right})
+		}
+		d.choice("Remove this root", remove(root))
 	}
 }
