@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
@@ -80,6 +81,11 @@ func (l *lowering) remarkDroppedGlob(e *Entry, folder string, role policy.PathRo
 		return
 	}
 	if _, writable := l.roots.around(folder); writable && role == policy.GrantsWrite {
+		return
+	}
+	if role == policy.DeniesWrite && slices.ContainsFunc(l.hidden.globs, func(r reading) bool { return r.Spelled == e.Spelled && r.Base == e.Base }) {
+		l.remark(e, policy.NeverMatches, "On Linux %s skips a glob in a write list. The same read deny protects the matches that exist, but a command can create new ones.",
+			l.agent()).local(true).mild(true)
 		return
 	}
 	found := l.remark(e, policy.NeverMatches, "On Linux %s skips a glob in a write list, so %s. List the folder or each file by name.",

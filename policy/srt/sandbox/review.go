@@ -177,11 +177,17 @@ func (l *lowering) reviewBareName(deny reading) {
 		return
 	}
 	switch {
-	case slices.Contains([]string{".ssh", ".aws", ".gnupg", ".kube", ".netrc", ".git-credentials"}, name) && deny.Base != l.m.Home && !l.m.Files.Exists(deny.meant):
+	case slices.Contains([]string{".ssh", ".aws", ".gnupg", ".kube"}, name) && !l.m.Files.Exists(deny.meant) && !l.deniedInHome(name):
 		l.remark(deny.Entry, policy.NeverMatches, "A relative path starts in `%s`, so this does not cover `~/%s`. Write that instead.", l.p.Display(deny.Base), name).offer("~/" + name)
 	case strings.HasPrefix(name, ".env") || strings.HasPrefix(name, "*."):
 		l.reviewDepth(deny, name)
 	}
+}
+
+func (l *lowering) deniedInHome(name string) bool {
+	name = l.m.Resolve(path.Join(l.m.Home, name))
+	_, frozen := l.frozen.covering(name)
+	return frozen || l.p.Files.Verdict(nil, policy.Read, name) != policy.Allow
 }
 
 func (l *lowering) reviewDepth(deny reading, name string) {

@@ -1,0 +1,50 @@
+package srt
+
+import (
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// The outcomes for Linux are those of srt 0.0.84 itself.
+func TestFilesOnLinux(t *testing.T) {
+	const cwd = `"allowWrite": ["."], `
+	for _, c := range []struct{ name, filesystem, top, disk, want string }{
+		{"roots by whole components", `"allowWrite": ["out", "~/c/**", "gone"]`, "", "ws/out/a home/c/a", "rw:ws/out/a r-:ws/output rw:home/c/new r-:ws/gone/a"},
+		{"write globs are skipped", `"allowWrite": ["a", "*.log"], "denyWrite": ["a/*"]`, "", "ws/a/f ws/x.log", "rw:ws/a/f r-:ws/x.log"},
+		{"a write deny beats a narrower grant", `"allowWrite": ["a/b"], "denyWrite": ["a"]`, "", "ws/a/b/f", "r-:ws/a/b/f"},
+		{"a missing deny blocks its first missing part", cwd + `"denyWrite": ["x/y/z", "f/g"]`, "", "ws/f", "r-:ws/x/other r-:ws/f rw:ws/free"},
+		{"the deepest read entry wins", `"denyRead": ["~", "~/a/b"], "allowRead": ["~/a", "~/a/b/c"]`, "", "home/a/b/c/f", "--:home/f r-:home/a/f --:home/a/b/f r-:home/a/b/c/f"},
+		{"a tie reopens a folder read-only", cwd + `"denyRead": ["d", "f"], "allowRead": ["d", "f"]`, "", "ws/d/a ws/f", "r-:ws/d/a rw:ws/f"},
+		{"a root shows through a deny", `"denyRead": ["~"], "allowWrite": ["~/c"]`, "", "home/c/a", "rw:home/c/a --:home/b"},
+		{"allowRead buries a root", `"denyRead": ["~"], "allowRead": ["~/p"], "allowWrite": ["~/p/out"]`, "", "home/p/out/a", "r-:home/p/out/a"},
+		{"globs hide what exists", cwd + `"denyRead": ["**/.env"]`, "", "ws/a/.env", "--:ws/a/.env rw:ws/b/.env"},
+		{"an allow inside a match", `"denyRead": ["**/s"], "allowRead": ["s/pub"]`, "", "ws/s/a ws/s/pub/a ws/s/pub/s/a", "--:ws/s/a r-:ws/s/pub/a --:ws/s/pub/s/a"},
+		{"a glob against a glob", cwd + `"denyRead": ["**/.env*"], "allowRead": ["**/.env.example"]`, "", "ws/a/.env ws/a/.env.example", "--:ws/a/.env rw:ws/a/.env.example"},
+		{"brackets have both readings", `"denyRead": ["[id]"]`, "", "ws/[id]/p ws/i/p ws/x/p", "--:ws/[id]/p --:ws/i/p r-:ws/x/p"},
+		{"links", `"allowWrite": ["l"], "denyRead": [".e*"]`, "", "home/d/a home/env ws/l->{HOME}/d ws/.env->{HOME}/env", "r-:home/d/a --:home/env"},
+		{"protected in the working folder", cwd + `"allowRead": []`, "", "", "r-:ws/.bashrc r-:ws/.claude/settings.json rw:ws/.git/config rw:ws/.zshenv"},
+		{"protected below it", cwd + `"allowGitConfig": true`, "", "ws/a/b/.ZSHRC ws/a/b/c/.zshrc ws/node_modules/.zshrc ws/a/.idea/x ws/e/.idea/ ws/a/.git/config",
+			"r-:ws/a/b/.ZSHRC rw:ws/a/b/c/.zshrc rw:ws/node_modules/.zshrc r-:ws/a/.idea/new rw:ws/e/.idea/new rw:ws/a/.git/config"},
+		{"log folders give way", `"denyRead": ["~/.npm"]`, "", "home/.npm/_logs/a home/.claude/debug/a", "--:home/.npm/_logs/a rw:home/.claude/debug/a"},
+		{"credentials stay hidden", `"allowRead": ["~/c/a"]`, `"credentials": {"files": [{"path": "~/c", "mode": "deny"}]}`, "home/c/a", "--:home/c/a"},
+		{"writable by default", `"default": "allow", "denyWrite": ["a"]`, "", "ws/a", "rw:ws/.bashrc rw:home/b r-:ws/a"},
+		{"disabled", `"disabled": true, "denyRead": ["a"]`, "", "ws/a", "rw:ws/a"},
+	} {
+		t.Run(c.name, func(t *testing.T) { load(t, policy.Linux, document(c.filesystem, "", c.top), c.disk).Expect(c.want) })
+	}
+}
+
+// The outcomes for macOS are those of the profile that srt 0.0.84 generates.
+func TestFilesOnMacOS(t *testing.T) {
+	for _, c := range []struct{ name, filesystem, want string }{
+		{"globs are live", `"allowWrite": ["."], "denyWrite": ["**/*.lock"], "denyRead": ["/**/*.key"]`, "r-:ws/a/b.lock -w:ws/k.key"},
+		{"an allowed glob covers only its matches", `"allowWrite": ["pkg/*"]`, "rw:ws/pkg/a r-:ws/pkg/a/b"},
+		{"a root in a read deny", `"denyRead": ["~"], "allowWrite": ["~/c"]`, "-w:home/c/a"},
+		{"the fourth level is lost", `"denyRead": ["~", "~/a/b"], "allowRead": ["~/a", "~/a/b/c"]`, "r-:home/a/f --:home/a/b/c/f"},
+		{"exemptions from a glob", `"denyRead": [".env*"], "allowRead": [".", ".env.example"]`, "--:ws/.env r-:ws/.env.example"},
+		{"protected at any depth", `"allowWrite": ["."]`, "r-:ws/a/b/c/d/.bashrc r-:ws/.git/hooks/h r-:ws/a/b/.vscode/x rw:ws/.claude/settings.json"},
+	} {
+		t.Run(c.name, func(t *testing.T) { load(t, policy.MacOS, document(c.filesystem, "", ""), "").Expect(c.want) })
+	}
+}
