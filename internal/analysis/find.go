@@ -38,9 +38,22 @@ func findBelow(ctx context.Context, m *format.Machine, dir string, found []strin
 			return found
 		case isOurs(m, name):
 			found = append(found, name)
-		case entry.Kind == files.Folder && entry.Name != ".git" && entry.Name != "node_modules":
+		case entry.Kind == files.Folder && !isBulk(entry.Name):
+			found = findBelow(ctx, m, name, found)
+		case entry.Kind == files.Link && (entry.Name == ".codex" || entry.Name == ".claude") && !passesLink(m, dir):
 			found = findBelow(ctx, m, name, found)
 		}
 	}
 	return found
+}
+
+// passesLink reports whether dir is reached through an agent's folder that is a link. The walk
+// enters such a link, as the agent would, but never a second one, which could make a loop.
+func passesLink(m *format.Machine, dir string) bool {
+	for parent := range files.Parents(dir) {
+		if base := path.Base(parent); (base == ".codex" || base == ".claude") && m.Files.IsLink(parent) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,6 @@
 package lint
 
-// Rules are all the rules, in the order of docs/rules.md.
+// Rules are all the rules. Each has a section in docs/rules.md.
 var Rules = []Rule{
 	unreadable,
 	syntaxError,

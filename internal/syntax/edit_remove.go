@@ -134,7 +134,7 @@ func joinDeletions(edits []text.Edit) []text.Edit {
 }
 
 // keepEnding corrects joined deletions at the two ends of the text, so that it neither starts
-// with blank lines nor gains or loses its final line break.
+// nor ends with new blank lines, nor gains or loses its final line break.
 func (d *Document) keepEnding(deletions []text.Edit) []text.Edit {
 	if len(deletions) == 0 {
 		return nil
@@ -143,8 +143,11 @@ func (d *Document) keepEnding(deletions []text.Edit) []text.Edit {
 		first.End = len(d.Source) - len(strings.TrimLeft(d.Source[first.End:], "\r\n"))
 	}
 	last, ending := &deletions[len(deletions)-1], d.eol
-	if last.End == len(d.Source) && !strings.HasSuffix(d.Source, "\n") {
-		last.Start = len(strings.TrimRight(d.Source[:last.Start], ending))
+	if kept := strings.TrimRight(d.Source[:last.Start], ending); last.End == len(d.Source) {
+		if strings.HasSuffix(d.Source, "\n") && kept != "" {
+			kept += ending
+		}
+		last.Start = min(last.Start, len(kept))
 	}
 	return joinDeletions(deletions)
 }

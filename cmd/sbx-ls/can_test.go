@@ -1,0 +1,83 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+)
+
+func TestCanExitsWithTheVerdict(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{
+		"home/.codex/config.toml": "\nsandbox_mode = \"workspace-write\"\n", "out/sub/": "", "ws/link": "-> ../out/sub",
+	})
+	for args, want := range map[string]int{
+		"write new": 0, "write .git/config": 1, "write link/x": 1, "write link/../x": 1, "read ~/.ssh/id": 0,
+		"connect example.com:443": 1, "connect https://example.com/x --access-mode current": 0,
+		"write new --access-mode read-only": 1, "write .git/config --access-mode full-access": 0,
+		"write new -c sandbox_mode=read-only": 1, "write new -c sandbox_mode=3": 3,
+		"write new --access-mode readonly": 2, "write new --os plan9": 2, "connect a:0": 2, "delete x": 2, "write": 2, "write x -C nowhere": 2,
+		"write ~/x -C {HOME}": 0,
+	} {
+		if result := tree.Sbx(append([]string{"can"}, strings.Fields(args)...)...); result.Code != want {
+			t.Errorf("can %s: want %d, got %+v", args, want, result)
+		}
+	}
+	answer := decode[struct{ Origin analysis.Location }](t, tree.Sbx("can", "write", "new", "--format", "json"))
+	if want := (analysis.Location{File: tree.Path("home/.codex/config.toml"), Line: 2}); answer.Origin != want {
+		t.Errorf("origin %v", answer.Origin)
+	}
+}
+
+func TestHomeIsNeverAnImpliedWorkspace(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/config.toml": "sandbox_mode = \"workspace-write\"\n"})
+	tree.Workspace = tree.Home
+	if result := tree.Sbx("explain"); !strings.Contains(result.Stdout, "in <project>") {
+		t.Errorf("%+v", result)
+	}
+	if result := tree.Sbx("can", "write", "notes"); result.Code != 3 || !strings.Contains(result.Stdout, "-C") {
+		t.Errorf("an agent started in home could write it, so this is no denial: %+v", result)
+	}
+}
+
+func TestSeveralAgentsNeedAChoice(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/config.toml": "", "ws/.claude/settings.json": `{"permissions": {"deny": ["Read(.env)"]}}`})
+	if result := tree.Sbx("can", "read", ".env"); result.Code != 2 || !strings.Contains(result.Stderr, "--agent claude") {
+		t.Errorf("%+v", result)
+	}
+	if result := tree.Sbx("explain"); !strings.Contains(result.Stdout, "Codex on") || !strings.Contains(result.Stdout, "Claude Code on") {
+		t.Errorf("%+v", result)
+	}
+	if result := tree.Sbx("can", "--agent", "claude", "read", ".env"); result.Code != 1 || !strings.Contains(result.Stdout, "for shell commands the verdict is allow") {
+		t.Errorf("%+v", result)
+	}
+}
+
+func TestExplainNamesTheSecretsThatCanBeRead(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{
+		"home/.codex/config.toml": "default_permissions = \"p\"\n[permissions.p]\nextends = \":workspace\"\n[permissions.p.filesystem]\n\"~/.aws\" = \"deny\"\n",
+		"home/.aws/credentials":   "", "home/.ssh/id_rsa": "", "home/.ssh/id_rsa.pub": "", "ws/api/.env": "", "ws/.env.example": "",
+	})
+	_, secrets, _ := strings.Cut(tree.Sbx("explain").Stdout, "Secrets that the agent can read")
+	for name, want := range map[string]bool{"~/.ssh/id_rsa:": true, "./api/.env": true, ".pub": false, "credentials": false, ".env.example": false} {
+		if strings.Contains(secrets, name) != want {
+			t.Errorf("%s listed: want %v in%s", name, want, secrets)
+		}
+	}
+}
+
+func TestGuardedFiles(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"out/f": "outside", "ws/AGENTS.md": "-> ../out/f"})
+	write := func(args ...string) testkit.Result {
+		return tree.Run("new", testkit.Binary(t), append([]string{"file", "write"}, args...)...)
+	}
+	if result := write("global", "config"); result.Code != 0 || tree.Sbx("file", "read", "global", "config").Stdout != "new" {
+		t.Errorf("%+v", result)
+	}
+	for _, args := range [][]string{{"workspace", "agents"}, {"workspace", "config"}, {"global", "config", "--if-digest", "stale"}} {
+		if result := write(args...); result.Code != 1 || tree.Read("out/f") != "outside" {
+			t.Errorf("%v: %+v", args, result)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+)
+
+func committedTree(t *testing.T, files map[string]string) *testkit.Tree {
+	tree := testkit.NewTree(t, files)
+	tree.Git("init", "-q")
+	tree.Git("add", "-A")
+	tree.Git("commit", "-q", "--allow-empty", "-m", "Start")
+	return tree
+}
+
+func TestDiffSpeaksInPermissions(t *testing.T) {
+	const codex, claude, rules = "ws/.codex/config.toml", "ws/app/.claude/settings.json", "ws/.codex/rules/a.rules"
+	const workspaceWrite = "sandbox_mode = \"workspace-write\"\n"
+	for _, c := range []struct {
+		about, name, before, after string
+		code                       int
+		says                       string
+	}{
+		{"a comment", codex, workspaceWrite, "# why\n" + workspaceWrite, 0, "No permission changes"},
+		{"a root that this machine lacks", codex, workspaceWrite, workspaceWrite + "sandbox_workspace_write.writable_roots = [\"/srv/vault\"]\n", 1, "write /srv/vault: deny → allow"},
+		{"less", codex, workspaceWrite, "sandbox_mode = \"read-only\"\n", 0, "No longer allowed"},
+		{"a new file", codex, "", "[mcp_servers.docs]\ncommand = \"docs\"\n", 1, "MCP server docs"},
+		{"a file that does not load", codex, workspaceWrite, "sandbox_mode = \"danger-full-access\"\nmodel = 1\n", 1, "What it declares"},
+		{"an allow rule", rules, "", `prefix_rule(pattern = ["make"])`, 1, "outside the sandbox"},
+		{"a deleted file", claude, `{"permissions": {"deny": ["Read(.env)"]}}`, "", 1, ".env"},
+		{"a hook", claude, "{}", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}`, 1, "hook"},
+	} {
+		files := map[string]string{}
+		if c.before != "" {
+			files[c.name] = c.before
+		}
+		tree := committedTree(t, files)
+		if tree.Write(c.name, c.after); c.after == "" {
+			if err := os.Remove(tree.Path(c.name)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if result := tree.Sbx("diff"); result.Code != c.code || !strings.Contains(strings.Join(strings.Fields(result.Stdout), " "), c.says) {
+			t.Errorf("%s: %+v", c.about, result)
+		}
+	}
+}
+
+func TestDiffRunsNothingThatTheRepositoryNames(t *testing.T) {
+	tree := committedTree(t, map[string]string{"ws/.codex/config.toml": "\n", "ws/.gitattributes": "* filter=x diff=x\n"})
+	for _, key := range []string{"core.fsmonitor", "core.pager", "filter.x.clean", "filter.x.smudge", "diff.x.textconv", "diff.external"} {
+		tree.Git("config", key, "echo ran > {ROOT}/ran")
+	}
+	tree.Write("ws/.codex/config.toml", "sandbox_mode = \"danger-full-access\"\n")
+	if result := tree.Sbx("diff", "HEAD", "--format", "markdown"); result.Code != 1 || tree.Read("ran") != "" {
+		t.Errorf("%+v", result)
+	}
+	if result := tree.Sbx("diff", "--", "--output=x"); result.Code != 2 {
+		t.Errorf("a revision that looks like an option: %+v", result)
+	}
+}
