@@ -41,7 +41,10 @@ const InEachRoot = " in each"
 func (r *FileRule) Covers(disk Disk, name string) bool { return r.covers(disk, name, false) }
 
 func (r *FileRule) covers(disk Disk, name string, foldCase bool) bool {
-	covered := func(p Pattern) bool { return p.covers(disk, name, foldCase) }
+	covered := func(p Pattern) bool { return p.Covers(disk, name) }
+	if foldCase {
+		covered = func(p Pattern) bool { return p.lowered().Covers(disk, strings.ToLower(name)) }
+	}
 	return covered(r.Pattern) && !slices.ContainsFunc(r.Except, covered)
 }
 

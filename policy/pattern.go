@@ -52,12 +52,7 @@ func (p Pattern) String() string { return path.Join(p.Base, p.Glob) }
 
 // Covers reports whether the pattern holds a resolved path. With a nil disk, whatever the
 // pattern needs is taken to exist.
-func (p Pattern) Covers(disk Disk, name string) bool { return p.covers(disk, name, false) }
-
-func (p Pattern) covers(disk Disk, name string, foldCase bool) bool {
-	if foldCase {
-		p.Base, name, p.FoldCase = strings.ToLower(p.Base), strings.ToLower(name), true
-	}
+func (p Pattern) Covers(disk Disk, name string) bool {
 	relative, ok := files.Below(name, p.Base)
 	switch {
 	case !ok:
@@ -82,6 +77,10 @@ func (p Pattern) names(relative string) bool {
 		return false
 	}
 	glob := p.Glob
+	// Most globs end in a literal, which turns down most paths far sooner than matching does.
+	if tail := glob[strings.LastIndexAny(glob, globSpecials+"/")+1:]; !p.FoldCase && !strings.HasSuffix(relative, tail) {
+		return false
+	}
 	if p.FoldCase {
 		glob, relative = strings.ToLower(glob), strings.ToLower(relative)
 	}
@@ -112,4 +111,10 @@ func (p Pattern) Overlaps(other Pattern) bool {
 // Contains reports whether p is certain to hold every path of other.
 func (p Pattern) Contains(other Pattern) bool {
 	return p == other || p.Needs == NeedsNothing && !p.Exact && p.Covers(nil, other.Base)
+}
+
+// lowered is the pattern for lower-cased paths on a volume that ignores case.
+func (p Pattern) lowered() Pattern {
+	p.Base, p.FoldCase = strings.ToLower(p.Base), true
+	return p
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -126,7 +127,7 @@ func (s *Subject) answer(decide func(*Subject) policy.Decision) Answer {
 			reason += fmt.Sprintf("; that is as if %s were in force, but %s", s.Policy.Display(layer.Path), layer.Off)
 		}
 	}
-	return Answer{decision.Verdict, reason, locationOf(decision.Origin), s.Policy.Where(decision.Origin)}
+	return Answer{decision.Verdict, secret.Redact(reason), locationOf(decision.Origin), s.Policy.Where(decision.Origin)}
 }
 
 // assumedLayer returns a layer that the policy includes although the agent would not, or nil.

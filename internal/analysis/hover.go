@@ -9,6 +9,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/markdown"
 	"github.com/sbx-ls/sbx-ls/internal/preview"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -30,7 +31,7 @@ func (f *File) Hover(ctx context.Context, offset int) (Hover, bool) {
 		own = describer.Describe(f.Layer, meaning.Node, offset)
 	}
 	hover := Hover{Span: cmp.Or(own.Span, meaning.Span)}
-	parts := []string{meaning.Markdown, own.Markdown, f.describeCovered(ctx, own.Covers)}
+	parts := []string{meaning.Markdown, secret.Redact(own.Markdown), f.describeCovered(ctx, own.Covers)}
 	switch {
 	case own.Markdown != "" && meaning.Node != nil && meaning.Node.Parent.Is(syntax.Array):
 		// On one entry of a list, what the entry does matters, and not what the list is for.

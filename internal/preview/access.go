@@ -28,7 +28,7 @@ func (b *builder) network() []Row {
 			lists[n.Unlisted].add(words("any unlisted host"), n.Origin)
 		}
 	}
-	if len(lists[policy.Allow].items) == 0 {
+	if lists[policy.Allow].empty() {
 		lists[policy.Allow].add(words(map[bool]string{true: "off", false: "no listed host"}[n.Mode == policy.NetworkOff]), n.Origin)
 	}
 	also := &list{label: "also"}
@@ -101,7 +101,7 @@ func (b *builder) commandRules() []Row {
 	}
 	for _, rule := range b.policy.Commands.Rules {
 		if !rule.Unsandboxed {
-			lists[rule.Verdict].add(literal(secret.Redact(rule.Text)), rule.Origin)
+			lists[rule.Verdict].add(literal(rule.Text), rule.Origin)
 		}
 	}
 	return b.rows(lists[:]...)

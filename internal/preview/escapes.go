@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
@@ -23,13 +22,13 @@ func (b *builder) escapes() []Row {
 	}
 	for _, rule := range b.policy.Commands.Rules {
 		if rule.Unsandboxed {
-			listFor(unsandboxedRule).add(literal(secret.Redact(rule.Text)).then(": runs outside the agent's sandbox"), rule.Origin)
+			listFor(unsandboxedRule).add(literal(rule.Text).then(": runs outside the agent's sandbox"), rule.Origin)
 		}
 	}
 	for _, escape := range b.policy.Escapes {
-		line := literal(secret.Redact(escape.Name))
+		line := literal(escape.Name)
 		if escape.Detail != "" {
-			line = append(line.then(": "), sentence(secret.Redact(escape.Detail))...)
+			line = append(line.then(": "), sentence(escape.Detail)...)
 		}
 		listFor(escape.Kind).add(line, escape.Origin)
 	}

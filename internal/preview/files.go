@@ -40,14 +40,12 @@ func (b *builder) exposedSecrets(index *policy.RuleIndex) (exposed []string) {
 }
 
 func (b *builder) fileRows(lists *fileLists) []Row {
-	if len(lists.allowed.items) == 0 {
-		lists.allowed.add(words("nothing"), b.policy.Mode.Origin)
-		if len(lists.asked.items)+len(lists.unknown.items) > 0 {
-			lists.allowed.items[0].Text = words("nothing without asking")
-		}
+	nothing := "nothing"
+	if !lists.asked.empty() || !lists.unknown.empty() {
+		nothing, lists.denied.label = "nothing without asking", "never"
 	}
-	if len(lists.asked.items)+len(lists.unknown.items) > 0 {
-		lists.denied.label = "never"
+	if lists.allowed.empty() {
+		lists.allowed.add(words(nothing), b.policy.Mode.Origin)
 	}
 	return b.rows(&lists.allowed, &lists.asked, &lists.unknown, &lists.denied, &lists.reopened)
 }
@@ -59,7 +57,7 @@ func (b *builder) sortRules(rules policy.FileRules, index *policy.RuleIndex, op 
 	}
 	for i := range rules {
 		rule := &rules[i]
-		if rule.Ops&op == 0 || rule.Origin.File != nil && b.full(lists.of(rule.Verdict)) {
+		if rule.Ops&op == 0 || b.passesOver(lists, rule) {
 			continue
 		}
 		sample := rule.Pattern.Sample()
@@ -74,6 +72,14 @@ func (b *builder) sortRules(rules policy.FileRules, index *policy.RuleIndex, op 
 		b.fold(lists.of(policy.Verdict(verdict)), builtIn)
 	}
 	return lists
+}
+
+// passesOver reports whether a hover has no use for a rule: its list is full, or its group is named.
+func (b *builder) passesOver(lists *fileLists, rule *policy.FileRule) bool {
+	if rule.Group == "" {
+		return rule.Origin.File != nil && b.full(lists.of(rule.Verdict))
+	}
+	return b.brief && slices.ContainsFunc(lists.builtIn[rule.Verdict], func(r *policy.FileRule) bool { return r.Group == rule.Group })
 }
 
 // overrides reports whether a later rule leaves nothing of an earlier one. A rule that only

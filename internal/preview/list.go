@@ -2,8 +2,8 @@ package preview
 
 import (
 	"slices"
-	"strconv"
 
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -14,26 +14,26 @@ const briefItems = 6
 type list struct {
 	label string
 	items []Row
-	// more counts the items that a brief preview leaves out.
-	more int
+	// considered counts the candidates for a brief list, and more those that it had no room for.
+	considered, more int
 }
 
 // full reports whether a brief list has no more room, and if so counts the item at hand.
 func (b *builder) full(l *list) bool {
-	if b.brief && len(l.items) >= briefItems {
+	if l.considered++; b.brief && (len(l.items) >= briefItems || l.considered > 2*briefItems) {
 		l.more++
 		return true
 	}
 	return false
 }
 
-func (l *list) add(text Phrase, from policy.Origin) { l.items = append(l.items, row("", text, from)) }
+func (l *list) add(item Phrase, from policy.Origin) { l.items = append(l.items, row("", item, from)) }
 
 // rows gives each item a row, or in a brief preview all of them one.
 func (b *builder) rows(lists ...*list) (rows []Row) {
 	for _, l := range lists {
 		switch {
-		case len(l.items) == 0:
+		case l.empty():
 		case b.brief:
 			rows = append(rows, l.joined())
 		default:
@@ -57,11 +57,17 @@ func (l *list) joined() Row {
 			}
 		}
 	}
-	if l.more > 0 {
-		joined.Text = joined.Text.then(" and " + strconv.Itoa(l.more) + " more")
+	switch rules := text.Counted(l.more, "more rule"); {
+	case l.more == 0:
+	case len(l.items) == 0:
+		joined.Text = words("see " + text.Counted(l.considered, "rule"))
+	default:
+		joined.Text = joined.Text.then("; " + rules)
 	}
 	return joined
 }
+
+func (l *list) empty() bool { return len(l.items)+l.more == 0 }
 
 // sameSetting reports whether two origins are one value, or members of one list or table.
 func sameSetting(a, b policy.Origin) bool {

@@ -5,6 +5,7 @@ package preview
 import (
 	"strings"
 
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -51,8 +52,10 @@ func (p Phrase) String() string {
 	return line.String()
 }
 
-func words(text string) Phrase   { return Phrase{{Text: text}} }
-func literal(text string) Phrase { return Phrase{{Text: text, Literal: true}} }
+func words(text string) Phrase { return Phrase{{Text: text}} }
+
+// literal is for the user's own text, into which a credential may have been pasted.
+func literal(text string) Phrase { return Phrase{{Text: secret.Redact(text), Literal: true}} }
 
 func (p Phrase) then(text string) Phrase { return append(p, Piece{Text: text}) }
 
@@ -65,7 +68,7 @@ func (p Phrase) alarming() Phrase {
 
 // sentence marks what a message has in backquotes as literal.
 func sentence(message string) (phrase Phrase) {
-	for i, part := range strings.Split(message, "`") {
+	for i, part := range strings.Split(secret.Redact(message), "`") {
 		if part != "" {
 			phrase = append(phrase, Piece{Text: part, Literal: i%2 == 1})
 		}
@@ -82,7 +85,7 @@ func literals(values []string, lastSeparator string) (phrase Phrase) {
 		default:
 			phrase = phrase.then(", ")
 		}
-		phrase = append(phrase, Piece{Text: value, Literal: true})
+		phrase = append(phrase, literal(value)...)
 	}
 	return phrase
 }
