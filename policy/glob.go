@@ -123,6 +123,11 @@ func (w *globWalk) visit(ctx context.Context, prefix string, depth int) error {
 	}
 	for _, entry := range w.disk.Scan(path.Join(w.Base, prefix)) {
 		relative := prefix + entry.Name
+		if w.Needs == NeedsGitDir && entry == (files.Entry{Name: "HEAD", Kind: files.Regular}) {
+			if beside := prefix + path.Base(w.Glob); w.disk.Kind(path.Join(w.Base, beside)) == files.Missing {
+				relative = beside
+			}
+		}
 		named := w.Needs.metBy(entry.Kind) && w.names(relative) && w.Needs.filled(w.disk, path.Join(w.Base, relative))
 		if named {
 			if len(w.found) == MaxGlobMatches {

@@ -26,6 +26,8 @@ const (
 	NeedsFile
 	// NeedsContent is a folder that is not empty.
 	NeedsContent
+	// NeedsGitDir is the path, or else a HEAD file beside it. The glob must end in a plain name.
+	NeedsGitDir
 )
 
 // Pattern is a set of resolved paths: those that it names, and everything below them.
@@ -92,6 +94,9 @@ func (p Pattern) names(relative string) bool {
 }
 
 func (p Pattern) present(disk Disk, name string) bool {
+	if p.Needs == NeedsGitDir && disk != nil && disk.Kind(path.Join(name, "../HEAD")) == files.Regular {
+		return true
+	}
 	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name)) && p.Needs.filled(disk, name)
 }
 

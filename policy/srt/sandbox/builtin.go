@@ -104,7 +104,7 @@ func (l *lowering) protect(freeze func(reading)) {
 	}
 	search("{"+protectedEditors+"}", policy.NeedsContent, depth-1)
 	search("{"+protectedAgents+"}", policy.NeedsContent, depth)
-	search(gitHooks, policy.NeedsPath, depth)
+	search(gitHooks, policy.NeedsGitDir, depth)
 	if !l.AllowGitConfig {
 		search(gitConfig, policy.NeedsFile, depth)
 	}

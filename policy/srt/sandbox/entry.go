@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -185,6 +186,9 @@ func (l *lowering) admitGlob(found *list, e *Entry, meant, glob string, role pol
 		}})
 	}
 	for _, alternative := range alternatives {
+		if l.linux() && role == policy.GrantsRead && strings.HasSuffix(e.Spelled, "/**") {
+			alternative += "/**/*"
+		}
 		l.admit(found, l.reading(e, meant, alternative), role)
 	}
 }
@@ -209,6 +213,9 @@ func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 		l.remarkLinkedGrant(r)
 		return
 	case role == policy.GrantsRead && !r.isGlob() && l.m.Files.IsLink(r.meant):
+		if l.reopenedByName(r.pattern.Base) {
+			return
+		}
 		if !l.linux() || !l.mountsAtLink(r) {
 			if _, hidden := l.hidden.covering(r.pattern.Base); hidden {
 				l.remarkLinkedGrant(r)
@@ -227,7 +234,15 @@ func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 // target's content in the link's place.
 func (l *lowering) mountsAtLink(r reading) bool {
 	deny, ok := l.hidden.around(l.m.Resolve(parent(r.meant)))
-	return ok && files.Within(r.pattern.Base, deny.pattern.Base)
+	return ok && deny.pattern.Base != "/" && files.Within(r.pattern.Base, deny.pattern.Base)
+}
+
+// reopenedByName reports whether an allowRead entry holds a path without the help of a link.
+func (l *lowering) reopenedByName(name string) bool {
+	return slices.ContainsFunc(l.AllowRead, func(e Entry) bool {
+		meant, glob := e.split(l.m)
+		return glob == "" && !l.crossesLink(meant) && files.Within(name, l.m.Resolve(meant))
+	})
 }
 
 func (r reading) unsure(why string) reading {

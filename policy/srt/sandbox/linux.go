@@ -55,6 +55,7 @@ func (l *lowering) lowerMounts() {
 		l.freezeMount(deny)
 	}
 	l.protect(l.freezeMount)
+	l.checkPlaceholders()
 	if i := slices.IndexFunc(l.hidden.globs, func(r reading) bool { return r.Origin.File != nil }); i >= 0 {
 		l.p.Notes = append(l.p.Notes, policy.Note{
 			Text: "On Linux a pattern hides only the files that exist when the command starts.", Origin: l.hidden.globs[i].Origin,
@@ -122,13 +123,22 @@ func (l *lowering) partition(glob reading, others []string) []part {
 		}
 	}
 	parts := []part{{glob, covered}}
+	// With a trailing /** it names only folders, and then each path below them as a match of its own.
+	contents := strings.HasSuffix(glob.Spelled, "/**") && !strings.HasSuffix(glob.pattern.Glob, "/**/*")
+	if contents {
+		parts[0].except = append(slices.Clip(covered), filesOnly(glob.pattern))
+	}
 	for _, inner := range covered {
 		if l.m.Files.Kind(inner.Base) != files.Folder {
 			continue
 		}
 		deeper := slices.DeleteFunc(slices.Clone(covered), func(p policy.Pattern) bool { return !strings.HasPrefix(p.Base, inner.Base+"/") })
 		folder, _ := files.Below(inner.Base, glob.pattern.Base)
-		for _, remainder := range remainders(glob.pattern.Glob, folder) {
+		left := remainders(glob.pattern.Glob, folder)
+		if contents {
+			left = []string{"**/*"}
+		}
+		for _, remainder := range left {
 			below := glob
 			below.pattern.Base, below.pattern.Glob, below.linked = inner.Base, remainder, false
 			parts = append(parts, part{below, deeper})
@@ -140,9 +150,6 @@ func (l *lowering) partition(glob reading, others []string) []part {
 // hideMatches denies a glob. Where an allowRead glob covers the same file the deeper match wins,
 // which is certain only if one of the two names the file itself.
 func (l *lowering) hideMatches(deny part) {
-	if strings.HasSuffix(deny.Spelled, "/**") {
-		deny.except = append(slices.Clip(deny.except), filesOnly(deny.pattern))
-	}
 	named, covered := slices.Clip(deny.except), slices.Clip(deny.except)
 	for _, allow := range l.reopened.globs {
 		if allow.pattern.Overlaps(deny.pattern) {
@@ -153,9 +160,10 @@ func (l *lowering) hideMatches(deny part) {
 		l.emit(deny.reading, policy.ReadWrite, policy.Deny, deny.except...)
 		return
 	}
-	l.emit(deny.unsure("an allowRead pattern covers it too, and the deeper match wins"), policy.ReadWrite, policy.Deny, named...)
-	l.emit(deny.reading, policy.ReadWrite, policy.Deny, covered...)
-	l.emit(deny.reading, policy.ReadWrite, policy.Deny, named...).Pattern = filesOnly(deny.pattern)
+	l.emit(deny.reading, policy.Write, policy.Deny, named...)
+	l.emit(deny.unsure("an allowRead pattern covers it too, and the deeper match wins"), policy.Read, policy.Deny, named...)
+	l.emit(deny.reading, policy.Read, policy.Deny, covered...)
+	l.emit(deny.reading, policy.Read, policy.Deny, named...).Pattern = filesOnly(deny.pattern)
 }
 
 func filesOnly(pattern policy.Pattern) policy.Pattern {
@@ -210,6 +218,7 @@ func (l *lowering) mountRoot(root reading) {
 	default:
 		if cover, buried := l.buries(deny, name); buried {
 			l.remarkBuriedRoot(root, cover)
+			l.buried = append(l.buried, root)
 		} else {
 			l.emit(root, policy.ReadWrite, policy.Allow)
 		}
@@ -252,4 +261,21 @@ func (l *lowering) freezeMount(deny reading) {
 func (l *lowering) insideRoot(name string) bool {
 	_, inside := l.roots.around(name)
 	return inside || l.WritableByDefault != nil
+}
+
+// checkPlaceholders finds a missing write deny in a buried root. The runtime takes the root to be
+// writable, and fails to create the deny's placeholder there.
+func (l *lowering) checkPlaceholders() {
+	for _, root := range l.buried {
+		for _, rule := range l.p.Files {
+			name := rule.Pattern.Base
+			if rule.Ops != policy.Write || rule.Verdict != policy.Deny || rule.Pattern.Glob != "" || !files.Within(name, root.pattern.Base) {
+				continue
+			}
+			if _, frozen := l.frozen.around(parent(name)); !frozen && onDisk(name) && l.present(root) && !l.m.Files.Exists(name) {
+				l.remarkNoPlaceholder(root, name)
+				return
+			}
+		}
+	}
 }

@@ -125,3 +125,13 @@ func (l *lowering) remarkBuriedRoot(root, cover reading) {
 	l.remark(root.Entry, policy.Overridden, "On Linux %s reopens `%s` read-only on top of this path, so it is not writable. In allowRead, name the folders beside this one instead.",
 		l.agent(), l.target(cover)).local(true).because(cover, "reopened read-only here")
 }
+
+func (l *lowering) remarkNoPlaceholder(root reading, name string) {
+	deny, _ := l.hidden.around(root.pattern.Base)
+	cover, _ := l.buries(deny, root.pattern.Base)
+	l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Remark: policy.Remark{
+		Origin: cover.Origin, Local: true,
+		Message: fmt.Sprintf("On Linux no command starts: this entry is mounted read-only over the write path `%s`, where %s then cannot put its placeholder for `%s`. Name the folders beside that path instead.",
+			l.target(root), l.agent(), path.Base(name)),
+	}})
+}

@@ -224,10 +224,7 @@ func (l *lowering) reviewShell() {
 	if _, wide := l.hidden.around("/usr/bin"); !wide || l.p.OS == policy.Windows {
 		return
 	}
-	shell := "/bin/bash"
-	if l.linux() {
-		shell = l.m.Resolve(shell)
-	}
+	shell := l.m.Resolve("/bin/bash")
 	if rule := l.p.Files.Match(nil, policy.Read, shell); rule.Verdict == policy.Deny {
 		l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Remark: policy.Remark{
 			Origin: rule.Origin, Local: true,

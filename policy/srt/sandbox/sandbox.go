@@ -29,7 +29,9 @@ type lowering struct {
 	p *policy.Policy
 
 	hidden, reopened, roots, frozen, credentials list
-	remarked                                     map[*Entry]bool
+	// buried are the write roots that a read-only mount covers.
+	buried   []reading
+	remarked map[*Entry]bool
 }
 
 // Lower sets p.Files and adds to p.Paths, p.Ignored, p.Notes and p.Faults. The policy must
