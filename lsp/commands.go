@@ -118,7 +118,7 @@ func (s *server) executeCommand(ctx context.Context, v *view, params *protocol.E
 	if err != nil {
 		return nil, err
 	}
-	chosen := commands()[index]
+	chosen, v := commands()[index], s.settled(v)
 	if chosen.acts && v.settings.Restricted {
 		return nil, errRestricted
 	}

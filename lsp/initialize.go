@@ -59,9 +59,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 func (s *server) initialized() {
 	s.background(s.keepFresh)
 	s.registerWatchers()
-	if s.client.configuration {
-		s.background(s.fetchSettings)
-	}
+	s.fetchSettings()
 }
 
 func (s *server) folderPaths(folders []protocol.WorkspaceFolder) (paths []string) {

@@ -55,6 +55,7 @@ type server struct {
 	tasks sync.WaitGroup
 
 	changed   chan struct{}
+	fetching  atomic.Pointer[chan struct{}]
 	cancels   cancels
 	published published
 	lenses    lenses

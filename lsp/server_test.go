@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/lsp"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 	"github.com/sbx-ls/sbx-ls/lsp/wire"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 func codeOf(err error) jsonrpc2.Code {
@@ -79,6 +81,21 @@ func TestBadMessagesDoNotEndTheServer(t *testing.T) {
 	}
 }
 
+func TestAPanicDoesNotEndTheServer(t *testing.T) {
+	editor, ended := lsptest.Start(t, func(ctx context.Context, stream *wire.Stream) error {
+		return lsp.Serve(ctx, stream, lsp.Options{Machine: &format.Machine{}}) // with no snapshot, every use of the disk panics
+	})
+	editor.Initialize(M{"capabilities": M{}})
+	editor.Open("file:///a.sb", "")
+	contains(t, editor.Await("window/logMessage", nil).Body, "a bug in sbx-ls")
+	for _, method := range []string{"hover", "codeAction"} {
+		equal(t, codeOf(editor.Response(editor.Send("textDocument/"+method, lsptest.Document("file:///a.sb"))).Err), jsonrpc2.InternalError)
+	}
+	editor.Call("shutdown", nil)
+	editor.Notify("exit", nil)
+	equal(t, <-ended, nil)
+}
+
 func TestBadCommandsAreRefused(t *testing.T) {
 	s := start(t, map[string]string{userConfig: workspaceWrite, "ws/.cargo/config.toml": "[build]\njobs = 2\n"})
 	uri := s.uri(userConfig)
@@ -113,14 +130,11 @@ func TestSettings(t *testing.T) {
 	s.On("workspace/configuration", func(lsptest.Message) any { return []M{section} })
 	s.Initialize(M{
 		"rootUri": s.uri("ws"), "initializationOptions": M{"silenced": []string{"unknown-key"}},
-		"capabilities": M{"workspace": M{"configuration": true}, "experimental": M{"sbx-ls": M{"previews": true}}},
+		"capabilities": M{"workspace": M{"configuration": true}},
 	})
-	s.Await("workspace/configuration", nil)
 	uri := s.open(userConfig)
 	s.pushed(uri)
-	for s.verdict(uri, "write", "{WS}/a") != "deny" {
-		s.Await("sbx-ls/stale", nil)
-	}
+	equal(t, s.verdict(uri, "write", "{WS}/a"), "deny")
 
 	s.Notify("workspace/didChangeConfiguration", M{"settings": M{"sbx-ls": M{"silenced": []string{}}}})
 	s.pushed(uri, "unknown-key")
@@ -132,7 +146,7 @@ func TestSettings(t *testing.T) {
 }
 
 func TestRestrictedNeitherRunsNorWrites(t *testing.T) {
-	for name, options := range map[string]M{"set": {"restricted": true}, "unreadable": {"restricted": "yes"}} {
+	for name, options := range map[string]M{"set": {"restricted": true}, "nested": {"sbx-ls": M{"restricted": true}}, "unreadable": {"restricted": "yes"}} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, map[string]string{userConfig: workspaceWrite, "ws/go.mod": ""}, withOptions(options))
 			s.Notify("workspace/didChangeConfiguration", M{"settings": M{"sbx-ls": M{"restricted": false}}})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -15,6 +16,9 @@ import (
 )
 
 const settingsSection = "sbx-ls"
+
+// settingsPatience is how long a command waits for settings that the client has been asked for.
+const settingsPatience = 2 * time.Second
 
 var errRestricted = errors.New("sbx-ls neither runs nor writes anything here, because the workspace is not trusted (the setting `restricted`)")
 
@@ -55,7 +59,7 @@ func (c choice) selection() (analysis.Selection, error) {
 func readSettings(initial, section protocol.LSPAny) (settings, error) {
 	var read settings
 	var errs []error
-	for _, source := range []protocol.LSPAny{initial, section} {
+	for _, source := range []protocol.LSPAny{initial, sectionOf(initial), section} {
 		if source.Kind() != '{' {
 			continue
 		}
@@ -82,19 +86,54 @@ func (s *server) configure(section protocol.LSPAny) {
 	s.wake()
 }
 
-func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
+// sectionOf returns our part of an editor's whole settings, or nil.
+func sectionOf(all protocol.LSPAny) protocol.LSPAny {
 	var sections protocol.LSPObject
-	if protocol.Unmarshal(params.Settings, &sections) == nil && sections[settingsSection] != nil {
-		s.configure(sections[settingsSection])
-	} else if s.client.configuration {
-		s.background(s.fetchSettings)
+	if all.Kind() != '{' || protocol.Unmarshal(all, &sections) != nil {
+		return nil
+	}
+	return sections[settingsSection]
+}
+
+func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) {
+	if section := sectionOf(params.Settings); section != nil {
+		s.configure(section)
+	} else {
+		s.fetchSettings()
 	}
 }
 
+// fetchSettings is for the reader. Each fetch follows the one before, so that the newest wins.
 func (s *server) fetchSettings() {
-	var sections []protocol.LSPAny
-	params := &protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new(settingsSection)}}}
-	if s.call(s.ctx, protocol.MethodWorkspaceConfiguration, params, &sections) == nil && len(sections) == 1 {
-		s.configure(sections[0])
+	if !s.client.configuration {
+		return
 	}
+	fetched := make(chan struct{})
+	earlier := s.fetching.Swap(&fetched)
+	s.background(func() {
+		defer close(fetched)
+		if earlier != nil {
+			<-*earlier
+		}
+		var sections []protocol.LSPAny
+		params := &protocol.ConfigurationParams{Items: []protocol.ConfigurationItem{{Section: new(settingsSection)}}}
+		if s.call(s.ctx, protocol.MethodWorkspaceConfiguration, params, &sections) == nil && len(sections) == 1 {
+			s.configure(sections[0])
+		}
+		s.fetching.CompareAndSwap(&fetched, nil)
+	})
+}
+
+// settled returns v with the settings that were on their way when it was taken.
+func (s *server) settled(v *view) *view {
+	if fetched := s.fetching.Load(); fetched != nil {
+		select {
+		case <-*fetched:
+		case <-time.After(settingsPatience):
+		}
+	}
+	if reflect.DeepEqual(v.settings, s.latest().settings) {
+		return v
+	}
+	return s.current()
 }

@@ -42,6 +42,8 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (a *app) serveStdio(ctx context.Context) error {
+	// An editor that dies must cause an error, not a signal, so that runs are cleaned up after.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cwd, _ := absolute(".") // an editor may start us in a folder that is gone
 	m := a.machine()
 	options := lsp.Options{Machine: m, Cwd: cwd, TunesGC: m.Getenv("GOGC") == ""}

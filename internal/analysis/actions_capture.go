@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/internal/secret"
 )
@@ -119,7 +120,7 @@ func (t *tail) trim() {
 // Prepare creates the folders that an offer's edit names.
 func (o *Offer) Prepare() error {
 	for _, folder := range o.Folders {
-		if err := os.MkdirAll(folder, 0o700); err != nil {
+		if err := os.MkdirAll(files.Native(folder), 0o700); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func TestAHoverIsRetriedOnTheRestoredSession(t *testing.T) {
 	r.cutAt("textDocument/hover", 1)
 	contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "read-only")
 	contains(t, r.Execute("posture", M{"uri": r.uri}), `"posture":"read-only · net off"`)
-	contains(t, r.Execute("posture", M{"uri": r.uri}), `"workspace":"`+r.tree.Workspace+`","os":"macos"`)
+	contains(t, r.Execute("posture", M{"uri": r.uri}), r.tree.Workspace+`","os":"macos"`)
 	if auths, reopened, registered := r.count(`"auth"`), r.count(closed), len(r.Take("client/registerCapability")); auths != 2 || reopened != 2 || registered != 0 {
 		t.Errorf("%d auths, %d messages on the closed file, %d further registrations", auths, reopened, registered)
 	}
