@@ -42,7 +42,7 @@ func TestSummaryIsReplacedInPlace(t *testing.T) {
 	s.perform(summarize)
 	first := s.tree.Read("ws/AGENTS.md")
 	contains(t, first, "# Notes\r\nMine.\r\n\r\n<!-- sbx-ls: begin codex -->\r\n", "this project", "**Network:** off")
-	equal(t, strings.Contains(first, s.tree.Workspace), false)
+	equal(t, strings.Contains(first, s.tree.Workspace) || strings.Contains(first, ".ssh"), false)
 	s.perform(summarize)
 	equal(t, s.tree.Read("ws/AGENTS.md"), first)
 

@@ -45,7 +45,8 @@ func (s *Subject) Summarize() (*GuardedEdit, error) {
 	return edit, nil
 }
 
-// summaryLines leave out origins and the workspace's own path, because the file is shared.
+// summaryLines leave out origins and the workspace's own path, because the file is shared, and
+// the readable secrets, because the agent is its reader.
 func (s *Subject) summaryLines() []string {
 	lines := []string{"## Sandbox (" + string(s.Policy.Agent) + ")", "", "Commands here run under " + markdown.Code(s.Posture()) + ".", ""}
 	for _, row := range preview.Brief(s.Request.Machine, s.Config).Sections[0].Rows {
@@ -54,6 +55,9 @@ func (s *Subject) summaryLines() []string {
 			line = strings.TrimSuffix("  - "+row.Label, " ") + " "
 		}
 		for _, piece := range row.Text {
+			if piece.Alarming && piece.Text == "including " {
+				break
+			}
 			switch {
 			case !piece.Literal:
 				line += markdown.Text(piece.Text)
@@ -63,7 +67,7 @@ func (s *Subject) summaryLines() []string {
 				line += markdown.Code(piece.Text)
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.TrimSuffix(line, ", "))
 	}
 	return append(lines, "", "If the sandbox blocks something, say what you need instead of working around it.")
 }
