@@ -242,7 +242,7 @@ func splitGlob(pattern string) (folder, glob string) {
 // legacyEntries expands a mode.
 func (l *loader) legacyEntries() []entry {
 	p := &l.posture
-	entries := []entry{{path: "/", access: read, origin: p.origin}}
+	entries := append(make([]entry, 0, 4+len(p.options.roots.Elements())), entry{path: "/", access: read, origin: p.origin})
 	if p.mode != workspaceWrite {
 		return entries
 	}

@@ -30,9 +30,21 @@ func (l *loader) lowerEscapes() {
 	l.escapeHooks()
 	l.escapePrograms()
 	l.escapeLoopholes()
-	for _, entry := range projects {
+	l.escapeProjects(l.project.entries)
+}
+
+func (l *loader) escapeProjects(entries *syntax.Node) {
+	atKey := l.atKey
+	// Thousands of entries are common, and nearly always in one file.
+	if s := l.sourceOf(entries); s != nil && s.flag == "" && written(entries) == entries {
+		atKey = s.AtKey
+	}
+	for _, entry := range entries.Members() {
 		if stringOf(entry.Get("trust_level")) == trusted {
-			l.escape(policy.TrustedProject, entry.Key, "its .codex folder may turn the sandbox off and start programs", entry.Key, entry)
+			l.policy.Escapes = append(l.policy.Escapes, policy.Escape{
+				Kind: policy.TrustedProject, Name: entry.Key, Identity: entry.Key, Origin: atKey(entry),
+				Detail: "its .codex folder may turn the sandbox off and start programs",
+			})
 		}
 	}
 }
@@ -103,7 +115,7 @@ func (l *loader) escapeHooks() {
 		l.escapeHookTable(s.root.Get("hooks"), l.atKey)
 	}
 	folders := []string{l.codexHome}
-	for _, folder := range l.projectFolders() {
+	for _, folder := range l.project.configured {
 		if l.project.assumed || stringOf(l.project.layerLevel(folder)) == trusted {
 			folders = append(folders, path.Join(folder, projectFolder))
 		}

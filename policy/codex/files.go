@@ -57,6 +57,9 @@ func (t *layout) above(name string, wanted func(*entry) bool) *entry {
 // parentOf is path.Dir for a clean, absolute path.
 func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 1)] }
 
+// childOf is path.Join for a clean folder and a plain name.
+func childOf(folder, name string) string { return strings.TrimSuffix(folder, "/") + "/" + name }
+
 func anyEntry(*entry) bool  { return true }
 func isWrite(e *entry) bool { return e.access == write }
 
@@ -65,7 +68,13 @@ func (l *loader) lowerFiles() {
 		l.policy.Files = policy.FileRules{{Ops: policy.ReadWrite, Verdict: policy.Allow, Pattern: policy.Tree("/"), Origin: l.posture.origin}}
 		return
 	}
-	t := &layout{make([]entry, 0, 4*len(l.entries)), make(map[string]int, 4*len(l.entries))}
+	size := len(l.entries)
+	for i := range l.entries {
+		if l.entries[i].access == write {
+			size += len(protectedNames)
+		}
+	}
+	t := &layout{make([]entry, 0, size), make(map[string]int, size)}
 	var globs []entry
 	for i := range l.entries {
 		e := &l.entries[i]
@@ -117,11 +126,11 @@ func (l *loader) protectRoots(t *layout) {
 		}
 		for _, name := range protectedNames {
 			e := entry{origin: policy.BuiltIn, why: "it is protected in every writable root", group: protectedGroup}
-			e.target = path.Join(root.target, name)
+			e.target = childOf(root.target, name)
 			e.path = e.target
 			t.add(e)
 		}
-		if !l.isFile(path.Join(root.path, ".git")) {
+		if !l.isFile(childOf(root.path, ".git")) {
 			continue
 		}
 		if checkout, _ := l.CheckoutAt(root.path); l.Files.Exists(checkout.GitDir) {
@@ -189,7 +198,9 @@ func (l *loader) emitEntry(t *layout, e *entry) {
 			add(policy.Write, policy.Deny)
 		}
 	}
-	l.blockMissingParent(t, e)
+	if e.access != protect {
+		l.blockMissingParent(t, e)
+	}
 }
 
 func (l *loader) emitGlobs(globs []entry) {

@@ -3,7 +3,6 @@ package codex
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -23,7 +22,7 @@ type mounts struct {
 func (l *loader) checkMounts(t *layout, globs []entry) {
 	m := &mounts{loader: l, layout: t}
 	for i := range t.entries {
-		if e := &t.entries[i]; e.access == protect && onDisk(e.path) && l.Files.IsLink(e.path) {
+		if e := &t.entries[i]; e.access == protect && onDisk(e.path) && l.Files.FirstLink(e.path) == e.path {
 			if root := t.above(e.target, isWrite); root != nil {
 				m.fail(root, "%s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.", l.show(e.path))
 			}
@@ -188,7 +187,7 @@ func (m *mounts) findMatch(pattern policy.Pattern, folder string) string {
 	queue := []string{folder}
 	for i := 0; i < min(len(queue), maxFoldersSearched); i++ {
 		for _, found := range m.Files.List(queue[i]) {
-			name := strings.TrimSuffix(queue[i], "/") + "/" + found.Name
+			name := childOf(queue[i], found.Name)
 			if found.Kind == files.Folder {
 				queue = append(queue, name)
 			} else if found.Kind == files.Regular && pattern.Covers(nil, name) {

@@ -21,6 +21,8 @@ const (
 type project struct {
 	// folders run from the project's root down to the working folder. There are none for policy.NoWorkspace.
 	folders []string
+	// configured are those of them that have a .codex.
+	configured []string
 	// gitRoot is the main checkout of the repository, or "".
 	gitRoot string
 	// entries is the projects table of the layers that may grant trust.
@@ -126,11 +128,12 @@ func (p *project) trustKey(folder string) string {
 	return cmp.Or(p.gitRoot, p.folders[0])
 }
 
-// projectFolders returns the folders whose .codex could be a layer, outermost first.
-func (l *loader) projectFolders() []string {
+// configuredFolders returns the folders whose .codex could be a layer, outermost first.
+func (l *loader) configuredFolders() []string {
 	return slices.DeleteFunc(slices.Clone(l.project.folders), func(folder string) bool {
-		dotCodex := path.Join(folder, projectFolder)
-		return l.Files.Kind(dotCodex) != files.Folder && !l.Files.Exists(path.Join(dotCodex, configName)) || l.SameFile(dotCodex, l.codexHome)
+		dotCodex := childOf(folder, projectFolder)
+		// An unsaved buffer may stand in a folder that does not exist yet.
+		return l.Files.Kind(dotCodex) != files.Folder && !l.Files.Exists(childOf(dotCodex, configName)) || l.SameFile(dotCodex, l.codexHome)
 	})
 }
 
@@ -138,7 +141,8 @@ func (l *loader) openProjectLayers() {
 	file, named := l.namedAs(projectFile)
 	rules, _ := l.namedAs(rulesFile)
 	l.project.assumed = named || rules.path != "" && projectOf(l.Machine, rulesOwner(rules.path)) != ""
-	for _, folder := range l.projectFolders() {
+	l.project.configured = l.configuredFolders()
+	for _, folder := range l.project.configured {
 		name := path.Join(folder, projectFolder, configName)
 		if named && l.SameFile(name, file.path) {
 			l.pushProjectLayer(configDialect.Require(l.Machine, file.path, format.Project), folder)

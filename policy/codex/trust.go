@@ -69,7 +69,7 @@ func (l *loader) nearTrustEntry(folder string) *syntax.Node {
 }
 
 func (l *loader) worthResolving(entry *syntax.Node) bool {
-	return len(entry.Parent.Children) <= maxTrustKeysResolved || path.Base(entry.Key) == path.Base(l.Dir)
+	return len(entry.Parent.Children) <= maxTrustKeysResolved || strings.HasSuffix(entry.Key, l.Dir[strings.LastIndexByte(l.Dir, '/'):])
 }
 
 func (l *loader) checkTrustEntries(s *source) {
@@ -102,7 +102,7 @@ func (l *loader) checkTrustKey(entry *syntax.Node) {
 		}
 	case key[0] != '/':
 		why = "it is not an absolute path"
-	case path.Clean(key) != key:
+	case (key[len(key)-1] == '/' || strings.Contains(key, "/.") || strings.Contains(key, "//")) && path.Clean(key) != key:
 		why, right = "a trailing slash or a dot makes it a different text", path.Clean(key)
 	case l.worthResolving(entry) && l.Files.FirstLink(key) != "":
 		why, right, local = "it leads through a symbolic link", l.Files.Resolve(key), true

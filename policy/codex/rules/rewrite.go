@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"go.starlark.net/syntax"
 )
@@ -34,10 +35,29 @@ func (r *reader) rewrite(program *syntax.File) error {
 	if err != nil {
 		return err
 	}
-	for _, node := range visited {
-		meter(node)
+	if !isDeclarative(program, visited) {
+		for _, node := range visited {
+			meter(node)
+		}
 	}
 	return nil
+}
+
+// isDeclarative reports whether a file only calls prefix_rule on constants, as nearly all
+// do. Its cost is then bounded by its size.
+func isDeclarative(program *syntax.File, nodes []syntax.Node) bool {
+	return !slices.ContainsFunc(nodes, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.ExprStmt, *syntax.Ident, *syntax.Literal, *syntax.ListExpr, *syntax.ParenExpr:
+			return false
+		case *syntax.BinaryExpr:
+			return node.Op != syntax.EQ
+		case *syntax.CallExpr:
+			name, _ := node.Fn.(*syntax.Ident)
+			return name == nil || name.Name != "prefix_rule"
+		}
+		return node != program
+	})
 }
 
 func (r *reader) restore(node syntax.Node) (err error) {
