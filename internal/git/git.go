@@ -4,7 +4,9 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,12 +21,14 @@ import (
 type Repository struct {
 	Dir     string
 	Environ []string
+	// Program is the path of git, or "" for the first on our PATH.
+	Program string
 }
 
 // Run returns a command's standard output. Stdin may be nil.
 func (r Repository) Run(ctx context.Context, stdin io.Reader, args ...string) ([]byte, error) {
 	inert := []string{"--no-pager", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}
-	command := exec.CommandContext(ctx, "git", slices.Concat(inert, args)...)
+	command := exec.CommandContext(ctx, cmp.Or(r.Program, "git"), slices.Concat(inert, args)...)
 	command.Dir, command.Stdin = files.Native(r.Dir), stdin
 	command.Env = slices.Concat(r.Environ, []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"})
 	var complaint bytes.Buffer
@@ -34,4 +38,10 @@ func (r Repository) Run(ctx context.Context, stdin io.Reader, args ...string) ([
 		return output, fmt.Errorf("git %s: %s (%w)", args[0], strings.TrimSpace(complaint.String()), err)
 	}
 	return output, nil
+}
+
+// SaidNo reports whether a command ended with code 1, which for many is an answer and no failure.
+func SaidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -23,28 +22,21 @@ func (r Repository) Files(ctx context.Context, revision string, wanted func(name
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	var objects strings.Builder
+	var names, objects []string
 	blobs := map[string]Blob{}
 	for entry := range strings.SplitSeq(string(listing), "\x00") {
 		about, name, _ := strings.Cut(entry, "\t")
 		if mode, object, ok := strings.Cut(about, " blob "); ok && wanted(name) {
 			names, blobs[name] = append(names, name), Blob{IsLink: mode == "120000"}
-			objects.WriteString(object + "\n")
+			objects = append(objects, object)
 		}
 	}
-	batch, err := r.Run(ctx, strings.NewReader(objects.String()), "cat-file", "--batch=%(objectsize)")
+	contents, err := r.Contents(ctx, objects)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s; fetch that revision first: %w", revision, err)
 	}
-	rest := string(batch)
-	for _, name := range names {
-		header, body, _ := strings.Cut(rest, "\n")
-		size, err := strconv.Atoi(header)
-		if err != nil || size >= len(body) {
-			return nil, fmt.Errorf("git does not have %s of %s; fetch that revision first", name, revision)
-		}
-		blobs[name], rest = Blob{body[:size], blobs[name].IsLink}, body[size+1:]
+	for i, name := range names {
+		blobs[name] = Blob{contents[i], blobs[name].IsLink}
 	}
 	return blobs, nil
 }

@@ -1,0 +1,145 @@
+package boundary
+
+import (
+	"errors"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// ReceiptVersion is raised only if a field changes its meaning. New fields do not raise it.
+const ReceiptVersion = 1
+
+// MaxReceiptBytes is the size past which the file of receipts replaces the one before it.
+const MaxReceiptBytes = 2 << 20
+
+// MaxReceiptText bounds the command of a receipt, and each of its other texts.
+const MaxReceiptText = 4 << 10
+
+// Receipt is the record of one run, or of its refusal.
+type Receipt struct {
+	Version   int          `json:"version"`
+	Time      time.Time    `json:"time"`
+	Command   []string     `json:"command"`
+	Agent     policy.Agent `json:"agent"`
+	Workspace string       `json:"workspace"`
+	Policy    string       `json:"policyDigest"`
+	Verdicts  []Verdict    `json:"verdicts"`
+	// Agreed is how questions were settled: "user", "--yes", or "" if none was answered with yes.
+	Agreed   string `json:"agreed,omitzero"`
+	Hardened bool   `json:"hardened,omitzero"`
+	Fork     string `json:"fork,omitzero"`
+	// Refused is why the command did not run, or "".
+	Refused  string `json:"refused,omitzero"`
+	ExitCode int    `json:"exitCode"`
+}
+
+// Verdict is one judgement of a run.
+type Verdict struct {
+	// By is "config", "gate" or "sandbox".
+	By      string `json:"by"`
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason,omitzero"`
+}
+
+// Record appends a receipt to the state folder, with the known values and all else that looks
+// like a secret masked.
+func (r Receipt) Record(stateDir string, known []string) error {
+	r.Version, r.Time, r.Verdicts = ReceiptVersion, r.Time.UTC().Truncate(time.Millisecond), slices.Clone(r.Verdicts)
+	r.Command, r.Workspace, r.Refused = maskCommand(r.Command, known), mask(r.Workspace, nil), mask(r.Refused, known)
+	for i := range r.Verdicts {
+		r.Verdicts[i].Reason = mask(r.Verdicts[i].Reason, known)
+	}
+	line, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return appendLine(stateDir, append(line, '\n'))
+}
+
+func mask(text string, known []string) string {
+	if text = secret.RedactKnown(text, known); len(text) > MaxReceiptText {
+		text = text[:MaxReceiptText] + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+func maskCommand(argv, known []string) (masked []string) {
+	known = slices.Concat(known, passwordsIn(argv))
+	size := 0
+	for i, arg := range argv {
+		if size > MaxReceiptText {
+			return append(masked, "…")
+		}
+		if i > 0 && takesCredential(argv[i-1]) && !strings.HasPrefix(arg, "-") {
+			arg = secret.Mask
+		}
+		masked = append(masked, mask(arg, known))
+		size += len(masked[i]) + len(`"",`)
+	}
+	return masked
+}
+
+func takesCredential(option string) bool {
+	return strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && secret.IsCredentialName(option)
+}
+
+// passwordsIn finds what only its place shows to be secret: -u user:password, and a login's -p.
+func passwordsIn(argv []string) (passwords []string) {
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ").Replace(strings.Join(argv, " ")))
+	logsIn := false
+	for i, word := range words {
+		logsIn = logsIn || word == "login" || word == "sshpass" || strings.HasPrefix(word, "mysql")
+		switch _, password, _ := strings.Cut(word, ":"); {
+		case i == 0:
+		case words[i-1] == "-u" || words[i-1] == "--user" || strings.HasPrefix(word, "-u") || strings.HasPrefix(word, "--user="):
+			passwords = append(passwords, password)
+		case logsIn && words[i-1] == "-p":
+			passwords = append(passwords, word)
+		case logsIn && strings.HasPrefix(word, "-p"):
+			passwords = append(passwords, word[len("-p"):])
+		}
+	}
+	return passwords
+}
+
+// appendLine needs no lock, since one write in append mode is not interleaved with another.
+func appendLine(stateDir string, line []byte) error {
+	if err := os.MkdirAll(files.Native(stateDir), 0o700); err != nil {
+		return err
+	}
+	name := files.Native(path.Join(stateDir, "receipts.jsonl"))
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(line)
+	if err = errors.Join(err, file.Close()); err != nil || !isFull(name) {
+		return err
+	}
+	lock, err := files.TryLock(stateDir)
+	if errors.Is(err, files.ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer lock.Close()
+	// Another run may have moved the full file just now, and the new one must not replace it.
+	if !isFull(name) {
+		return nil
+	}
+	return os.Rename(name, files.Native(path.Join(stateDir, "receipts.1.jsonl")))
+}
+
+func isFull(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Size() > MaxReceiptBytes
+}

@@ -1,0 +1,133 @@
+package fork
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/git"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+)
+
+// MaxChangedBytes bounds the changed files of one comparison, before and after together.
+const MaxChangedBytes = 256 << 20
+
+// Change is one path that differs.
+type Change struct {
+	Path string `json:"path"`
+	// Status is "added", "modified" or "deleted".
+	Status        string `json:"status"`
+	before, after version
+}
+
+type version struct{ mode, object, content string }
+
+func (v version) exists() bool { return v.mode != absentMode }
+
+// Review is a set of changes, with what a person must know before accepting them.
+type Review struct {
+	Changes []Change `json:"changes"`
+	// Secrets stop a promotion, and Surfaces are shown before it asks.
+	Secrets  []Finding `json:"secrets"`
+	Surfaces []Finding `json:"surfaces"`
+	// LeftOut is what the fork holds that is never promoted, other than what git ignores.
+	LeftOut []string `json:"leftOut"`
+}
+
+// Diff returns what the fork has changed since its snapshot, also as a patch with secrets masked.
+func (f *Fork) Diff(ctx context.Context) (review *Review, patch string, err error) {
+	commit, work, err := f.commitWork(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	if review, err = f.review(ctx, f.Base, commit, work); err != nil {
+		return nil, "", err
+	}
+	output, err := f.scratch().Run(ctx, nil, "-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", f.Base, commit)
+	// A hunk may show a part of a secret without what gives it away, such as the middle of a key.
+	var known []string
+	for _, change := range review.Changes {
+		known = slices.Concat(known, secretsIn(change.before.content), secretsIn(change.after.content))
+	}
+	return review, secret.RedactKnown(string(output), known), err
+}
+
+// commitWork stores the fork's work tree in a new scratch repository.
+func (f *Fork) commitWork(ctx context.Context) (string, *tree, error) {
+	if f.Problem != "" {
+		return "", nil, fmt.Errorf("the fork %s cannot be used: %s", f.ID, f.Problem)
+	}
+	if err := f.startScratch(ctx); err != nil {
+		return "", nil, err
+	}
+	known, err := f.namesIn(ctx, f.Base)
+	if err != nil {
+		return "", nil, err
+	}
+	work, err := f.list(ctx, f.Work, "fork", known)
+	if err != nil {
+		return "", nil, err
+	}
+	defer work.root.Close()
+	commit, err := work.commit(ctx, f.scratch(), "fork", f.Base)
+	return commit, work, err
+}
+
+func (f *Fork) namesIn(ctx context.Context, commit string) ([]string, error) {
+	listing, err := f.scratch().Run(ctx, nil, "ls-tree", "-r", "-z", "--name-only", commit)
+	return git.Fields(listing), err
+}
+
+func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review, error) {
+	listing, err := f.scratch().Run(ctx, nil, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	if err != nil {
+		return nil, err
+	}
+	review := &Review{LeftOut: slices.Sorted(slices.Values(work.leftOut))}
+	for pair := range slices.Chunk(git.Fields(listing), 2) {
+		about := strings.Fields(strings.TrimPrefix(pair[0], ":"))
+		change := Change{pair[1], "modified", version{mode: about[0], object: about[2]}, version{mode: about[1], object: about[3]}}
+		if !change.before.exists() {
+			change.Status = "added"
+		} else if !change.after.exists() {
+			change.Status = "deleted"
+		}
+		review.Changes = append(review.Changes, change)
+	}
+	if err := f.load(ctx, review.Changes); err != nil {
+		return nil, err
+	}
+	review.scan()
+	return review, nil
+}
+
+// load fills in the content of each version.
+func (f *Fork) load(ctx context.Context, changes []Change) error {
+	var versions []*version
+	var objects []string
+	for i := range changes {
+		for _, one := range []*version{&changes[i].before, &changes[i].after} {
+			if one.exists() {
+				versions, objects = append(versions, one), append(objects, one.object)
+			}
+		}
+	}
+	sizes, err := f.scratch().Run(ctx, strings.NewReader(strings.Join(objects, "\n")), "cat-file", "--batch-check=%(objectsize)")
+	if err != nil {
+		return err
+	}
+	var total int64
+	for field := range strings.FieldsSeq(string(sizes)) {
+		size, _ := strconv.ParseInt(field, 10, 64)
+		if total += size; total > MaxChangedBytes {
+			return fmt.Errorf("the changed files are larger than %d MiB together: delete or ignore the large ones in %s", MaxChangedBytes>>20, f.native(workDir))
+		}
+	}
+	contents, err := f.scratch().Contents(ctx, objects)
+	for i, content := range contents {
+		versions[i].content = content
+	}
+	return err
+}

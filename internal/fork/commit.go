@@ -1,0 +1,94 @@
+package fork
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/sbx-ls/sbx-ls/internal/git"
+)
+
+// MaxFileBytes bounds one file of a snapshot. A command can make a sparse file of any size at no cost.
+const MaxFileBytes = 4 << 30
+
+// Git's modes for the entries of a tree.
+const (
+	absentMode     = "000000"
+	fileMode       = "100644"
+	executableMode = "100755"
+	linkMode       = "120000"
+)
+
+// entry is a file or a link as git would store it: a link's content is its target.
+type entry struct {
+	io.ReadCloser
+	mode, target string
+	size         int64
+	info         fs.FileInfo
+}
+
+func openEntry(root *os.Root, name string) (*entry, error) {
+	info, err := root.Lstat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := root.Readlink(name)
+		return &entry{io.NopCloser(strings.NewReader(target)), linkMode, target, int64(len(target)), info}, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	case info.Size() > MaxFileBytes:
+		return nil, fmt.Errorf("%s is larger than %d GiB", name, MaxFileBytes>>30)
+	}
+	mode := fileMode
+	if info.Mode()&0o100 != 0 {
+		mode = executableMode
+	}
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return &entry{file, mode, "", info.Size(), info}, err
+}
+
+// commit stores the tree's bytes as they are, through no filter, and returns the commit's name.
+func (t *tree) commit(ctx context.Context, into git.Repository, label, parent string) (string, error) {
+	stream, feed := io.Pipe()
+	fed := make(chan error, 1)
+	go func() {
+		fed <- t.export(bufio.NewWriterSize(feed, 64<<10), label, parent)
+		feed.Close()
+	}()
+	// Git sees that it has an object already only if that is in a pack.
+	name, err := into.Run(ctx, stream, "-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0")
+	stream.Close()
+	if failure := <-fed; failure != nil && !errors.Is(failure, io.ErrClosedPipe) {
+		return "", failure
+	}
+	return strings.TrimSpace(string(name)), err
+}
+
+// export writes the tree in the format of git-fast-import(1).
+func (t *tree) export(out *bufio.Writer, label, parent string) error {
+	fmt.Fprintf(out, "commit refs/sbx-ls/%s\nmark :1\ncommitter sbx-ls <> 0 +0000\ndata %d\n%[1]s\n", label, len(label))
+	if parent != "" {
+		fmt.Fprintf(out, "from %s\ndeleteall\n", parent)
+	}
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	for _, name := range t.names {
+		source, err := openEntry(t.root, name)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "M %s inline \"%s\"\ndata %d\n", source.mode, quote.Replace(name), source.size)
+		_, err = io.CopyN(out, source, source.size)
+		if source.Close(); err != nil {
+			return fmt.Errorf("cannot read all of %s: %w", name, err)
+		}
+	}
+	fmt.Fprint(out, "\nget-mark :1\ndone\n")
+	return out.Flush()
+}

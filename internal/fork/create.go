@@ -1,0 +1,200 @@
+package fork
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/git"
+	"github.com/sbx-ls/sbx-ls/policy/format"
+)
+
+// Create snapshots a checkout, and returns the fork open. What git ignores is left out, and so
+// are the files for which wanted says no, given their absolute path.
+func (s Store) Create(ctx context.Context, m *format.Machine, checkout format.Checkout, command string, wanted func(name string) bool) (*Fork, error) {
+	f, err := s.add()
+	if err != nil {
+		return nil, err
+	}
+	f.Record = Record{Version: Version, Created: time.Now().UTC(), Original: checkout.Root, Command: command}
+	if err := f.fill(ctx, m, checkout, wanted); err != nil {
+		defer f.Close()
+		return nil, errors.Join(err, f.Drop())
+	}
+	return f, nil
+}
+
+func (f *Fork) fill(ctx context.Context, m *format.Machine, checkout format.Checkout, wanted func(string) bool) error {
+	config, err := f.original().Config(ctx)
+	if err != nil {
+		return err
+	}
+	if err := f.startBase(ctx, m, checkout, config); err != nil {
+		return err
+	}
+	if err := f.copyWorkTree(ctx, wanted); err != nil {
+		return err
+	}
+	if err := f.copyHistory(ctx, checkout, config); err != nil {
+		return err
+	}
+	record, err := json.Marshal(f.Record)
+	if err != nil {
+		return err
+	}
+	return f.write(recordFile, string(record)+"\n")
+}
+
+// startBase makes base.git, and keeps there the ignore rules that are not in the work tree.
+func (f *Fork) startBase(ctx context.Context, m *format.Machine, checkout format.Checkout, config git.Config) error {
+	if _, err := f.isolated(f.path()).Run(ctx, nil, "init", "-q", "--template=", "--bare", baseDir); err != nil {
+		return err
+	}
+	rules := ""
+	users := cmp.Or(config.Get("core.excludesfile"), path.Join(m.EnvDir("XDG_CONFIG_HOME", path.Join(m.Home, ".config")), "git/ignore"))
+	for _, name := range []string{m.Locate(users, f.Original), path.Join(checkout.CommonDir, "info/exclude")} {
+		if file, err := m.Files.Read(name); err == nil {
+			rules += file.Text + "\n"
+		}
+	}
+	return f.write(path.Join(baseDir, "info/exclude"), rules)
+}
+
+func (f *Fork) copyWorkTree(ctx context.Context, wanted func(string) bool) error {
+	if err := f.startScratch(ctx); err != nil {
+		return err
+	}
+	original, err := f.listOriginal(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer original.root.Close()
+	if err := os.Mkdir(f.native(workDir), 0o755); err != nil {
+		return err
+	}
+	copied := &tree{}
+	for _, name := range original.names {
+		if wanted(path.Join(f.Original, name)) {
+			if err := copyEntry(original.root, name, f.native(workDir, name)); err != nil {
+				return err
+			}
+			copied.names = append(copied.names, name)
+		}
+	}
+	if copied.root, err = os.OpenRoot(f.native(workDir)); err != nil {
+		return err
+	}
+	defer copied.root.Close()
+	base := f.isolated(f.path(baseDir))
+	base.Environ = append(base.Environ, "GIT_DIR=.")
+	f.Base, err = copied.commit(ctx, base, "base", "")
+	return err
+}
+
+// copyEntry keeps a file's time, by which build tools tell what is up to date.
+func copyEntry(from *os.Root, name, to string) error {
+	source, err := openEntry(from, name)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	if source.mode == linkMode {
+		return os.Symlink(source.target, to)
+	}
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, source.info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, source.ReadCloser)
+	return errors.Join(err, file.Close(), os.Chtimes(to, time.Time{}, source.info.ModTime()))
+}
+
+// copyHistory gives the work tree a .git with the original's commits, branches, tags and index.
+// It gets none of the original's remotes, hooks or other settings.
+func (f *Fork) copyHistory(ctx context.Context, checkout format.Checkout, config git.Config) error {
+	work := f.isolated(f.Work)
+	if _, err := work.Run(ctx, nil, "init", "-q", "--template=", "--object-format="+cmp.Or(config.Get("extensions.objectformat"), "sha1")); err != nil {
+		return err
+	}
+	if err := f.copyObjects(checkout.CommonDir); err != nil {
+		return err
+	}
+	if err := f.copyRefs(ctx); err != nil {
+		return err
+	}
+	for _, key := range []string{"user.name", "user.email"} {
+		if value := config.Get(key); value != "" {
+			if _, err := work.Run(ctx, nil, "config", "--", key, value); err != nil {
+				return err
+			}
+		}
+	}
+	index, err := f.original().Run(ctx, nil, "ls-files", "--stage", "-z")
+	if err == nil {
+		_, err = work.Run(ctx, bytes.NewReader(index), "update-index", "-z", "--index-info")
+	}
+	if err == nil {
+		_, err = work.Run(ctx, nil, "update-index", "-q", "--unmerged", "--refresh")
+	}
+	return err
+}
+
+// copyObjects copies, since a hard link would let the fork write the original's objects.
+func (f *Fork) copyObjects(gitDir string) error {
+	for _, name := range []string{"shallow", "info/exclude"} {
+		if content, err := os.ReadFile(files.Native(path.Join(gitDir, name))); err == nil {
+			if err := f.write(path.Join(workDir, ".git", name), string(content)); err != nil {
+				return err
+			}
+		}
+	}
+	objects, err := os.OpenRoot(files.Native(path.Join(gitDir, "objects")))
+	if err != nil {
+		return err
+	}
+	defer objects.Close()
+	return fs.WalkDir(objects.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(name, "info/") {
+			err = copyEntry(objects, name, f.native(workDir, ".git/objects", name))
+		}
+		return err
+	})
+}
+
+func (f *Fork) copyRefs(ctx context.Context) error {
+	original := f.original()
+	head, err := original.Line(ctx, "symbolic-ref", "-q", "HEAD")
+	if head = "ref: " + head; git.SaidNo(err) {
+		head, err = original.Line(ctx, "rev-parse", "HEAD")
+	}
+	refs, refsErr := original.Run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+	counts, countsErr := original.Line(ctx, "-c", "core.quotePath=false", "count-objects", "-v")
+	if err := errors.Join(err, refsErr, countsErr); err != nil {
+		return fmt.Errorf("cannot read the repository: %w", err)
+	}
+	contents := map[string]string{"HEAD": head + "\n", "packed-refs": string(refs)}
+	for line := range strings.SplitSeq(counts, "\n") {
+		if borrowed, ok := strings.CutPrefix(line, "alternate: "); ok {
+			contents["objects/info/alternates"] += borrowed + "\n"
+		}
+	}
+	for name, content := range contents {
+		err = errors.Join(err, f.write(path.Join(workDir, ".git", name), content))
+	}
+	return err
+}

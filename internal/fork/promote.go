@@ -1,0 +1,65 @@
+package fork
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sbx-ls/sbx-ls/internal/git"
+)
+
+// Promotion is what merging a fork would change in the original's work tree, as that is now.
+type Promotion struct {
+	Review
+	// Conflicts are the paths that both sides have changed in ways that do not merge. With any,
+	// the Review is of the fork's own changes.
+	Conflicts []string `json:"conflicts"`
+
+	fork *Fork
+}
+
+// Plan merges three ways, in the scratch repository: the snapshot, the fork's work tree, and the
+// original's work tree with its uncommitted changes.
+func (f *Fork) Plan(ctx context.Context) (*Promotion, error) {
+	theirs, work, err := f.commitWork(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := f.commitOriginal(ctx, work.names)
+	if err != nil {
+		return nil, err
+	}
+	promotion := &Promotion{fork: f}
+	output, err := f.scratch().Run(ctx, nil, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	merged := git.Fields(output)
+	switch {
+	case git.SaidNo(err) && len(merged) > 0:
+		ours, merged[0], promotion.Conflicts = f.Base, theirs, merged[1:]
+		if len(promotion.Conflicts) == 0 {
+			promotion.Conflicts = []string{"(a folder that was renamed)"}
+		}
+	case err != nil:
+		return nil, fmt.Errorf("cannot merge, which needs git 2.38 or later: %w", err)
+	}
+	review, err := f.review(ctx, ours, merged[0], work)
+	if err != nil {
+		return nil, err
+	}
+	promotion.Review = *review
+	return promotion, nil
+}
+
+// commitOriginal includes the ignored files that the fork has too, so that they are merged and
+// not overwritten.
+func (f *Fork) commitOriginal(ctx context.Context, inFork []string) (string, error) {
+	inBase, err := f.namesIn(ctx, f.Base)
+	if err != nil {
+		return "", err
+	}
+	original, err := f.listOriginal(ctx, slices.Concat(inBase, inFork))
+	if err != nil {
+		return "", err
+	}
+	defer original.root.Close()
+	return original.commit(ctx, f.scratch(), "original", f.Base)
+}
