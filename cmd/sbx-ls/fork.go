@@ -1,0 +1,156 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/internal/fork"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
+
+func (a *app) forkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fork",
+		Short: "List, review, promote and drop the copies that `run --fork` works in",
+		Long: "List, review, promote and drop the copies that `run --fork` works in.\n" +
+			"An ID may be shortened, or left out if this repository has one fork.",
+		Example: "  sbx-ls run --fork -- ./migrate.sh\n  sbx-ls fork diff\n  sbx-ls fork promote",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return errors.New("usage: sbx-ls fork list|diff|promote|drop") },
+	}
+	drop := a.onFork("drop", "Delete a fork with all its changes", func(_ context.Context, f *fork.Fork) error {
+		if err := f.Drop(); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintln(a.stdout, "Dropped the fork "+text.Printable(f.ID)+".")
+		return err
+	})
+	command.AddCommand(a.forkListCommand(), a.forkDiffCommand(), a.forkPromoteCommand(), drop)
+	return command
+}
+
+// onFork makes a command that acts on one open fork.
+func (a *app) onFork(name, short string, act func(context.Context, *fork.Fork) error) *cobra.Command {
+	command := &cobra.Command{Use: name + " [ID]", Short: short, Args: cobra.MaximumNArgs(1)}
+	dir := command.Flags().StringP("cd", "C", ".", "with no ID, take the fork of the repository in this `folder`")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		cwd, err := absolute(cmp.Or(*dir, "."))
+		if err != nil {
+			return err
+		}
+		f, err := analysis.OpenFork(a.machine(), append(args, "")[0], cwd)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return act(command.Context(), f)
+	}
+	return command
+}
+
+func (a *app) forkListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List your forks, oldest first", Args: cobra.NoArgs}
+	output := addFormatFlag(command)
+	command.RunE = func(*cobra.Command, []string) error {
+		m := a.machine()
+		if output.isJSON() {
+			return a.printJSON(map[string]any{"forks": analysis.Forks(m)})
+		}
+		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+		for _, f := range analysis.Forks(m) {
+			if f.Problem != "" {
+				fmt.Fprintf(table, "%s\tunusable: %s\n", text.Printable(f.ID), f.Problem)
+			} else {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", text.Printable(f.ID), f.Created.Local().Format("2006-01-02 15:04"), text.Printable(m.Abbreviate(f.Original)), text.Printable(f.Command))
+			}
+		}
+		return table.Flush()
+	}
+	return command
+}
+
+func (a *app) forkDiffCommand() *cobra.Command {
+	var output *outputFormat
+	command := a.onFork("diff", "Show what a fork has changed since its snapshot, with secrets masked", func(ctx context.Context, f *fork.Fork) error {
+		review, patch, err := f.Diff(ctx)
+		if err != nil {
+			return err
+		}
+		if output.isJSON() {
+			return a.printJSON(struct {
+				*fork.Review `json:",inline"`
+				Patch        string `json:"patch"`
+			}{review, patch})
+		}
+		_, err = io.WriteString(a.stdout, text.PrintableLines(patch))
+		a.printFindings(review)
+		return err
+	})
+	output = addFormatFlag(command)
+	return command
+}
+
+func (a *app) forkPromoteCommand() *cobra.Command {
+	var yes bool
+	command := a.onFork("promote", "Merge a fork's changes into the original's work tree, and drop the fork", func(ctx context.Context, f *fork.Fork) error {
+		original := text.Printable(a.machine().Abbreviate(f.Original))
+		promotion, err := analysis.Promote(ctx, f, func(review *fork.Review) error { return a.agreeToPromote(review, original, yes) })
+		switch {
+		case errors.Is(err, analysis.ErrNotPromoted):
+			return exitError{exitNo, err}
+		case err != nil:
+			return err
+		case len(promotion.Changes) == 0:
+			_, err = fmt.Fprintf(a.stdout, "The fork has nothing that %s lacks, and is dropped.\n", original)
+		default:
+			_, err = fmt.Fprintf(a.stdout, "Promoted %s into %s, uncommitted. The fork is dropped.\n", text.Counted(len(promotion.Changes), "change"), original)
+		}
+		return err
+	})
+	command.Long = command.Short + ".\nExits 1 if a secret, a conflict or your answer stops it: then nothing changes."
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree without being asked; it lifts no block")
+	return command
+}
+
+func (a *app) agreeToPromote(review *fork.Review, original string, yes bool) error {
+	paint := a.painterFor(a.stderr)
+	for _, change := range review.Changes {
+		fmt.Fprintf(a.stderr, "  %-9s %s\n", change.Status, paint(plain, secret.Redact(change.Path)))
+	}
+	a.printFindings(review)
+	switch {
+	case yes:
+	case !a.canAsk():
+		return errors.New("there is nobody to ask. Pass --yes to agree")
+	case !a.confirm(analysis.Question{Text: "Make " + text.Counted(len(review.Changes), "change") + " in " + original + "?"}):
+		return errors.New("the answer was no")
+	}
+	return nil
+}
+
+func (a *app) printFindings(review *fork.Review) {
+	paint := a.painterFor(a.stderr)
+	for _, found := range review.Secrets {
+		fmt.Fprintln(a.stderr, paint(red, "secret")+": "+paint(plain, found.Where()+" holds "+found.What+", which stops a promotion"))
+	}
+	for _, found := range review.Surfaces {
+		fmt.Fprintln(a.stderr, paint(yellow, "look closely")+": "+paint(plain, found.Where()+": "+found.What))
+	}
+	for _, name := range review.LeftOut {
+		fmt.Fprintln(a.stderr, paint(faint, "left out: "+secret.Redact(name)+", which git cannot hold"))
+	}
+}
+
+func (a *app) printForkHint(id string) {
+	if id != "" {
+		fmt.Fprintln(a.stderr, a.painterFor(a.stderr)(faint, fmt.Sprintf("sbx-ls: The changes are in the fork %[1]s. See them with `sbx-ls fork diff %[1]s`, then promote or drop it.", id)))
+	}
+}
