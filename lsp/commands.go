@@ -43,6 +43,8 @@ func commands() []command {
 		acts("fileWrite", (*invocation).fileWrite),
 		acts("summarize", (*invocation).summarize),
 		acts("trust", (*invocation).trust),
+		acts("harden", (*invocation).harden),
+		acts("audit", (*invocation).audit),
 		acts("addRoot", (*invocation).addRoot),
 	}
 }

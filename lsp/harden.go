@@ -18,7 +18,7 @@ func (c *invocation) harden() (done, error) {
 			return done{}, err
 		}
 	}
-	hardening, err := subject.Harden(layer)
+	hardening, err := subject.PlanHardening(layer)
 	if err != nil {
 		return done{}, err
 	}

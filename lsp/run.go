@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -81,9 +80,6 @@ func (c *invocation) run() (*runResult, error) {
 
 // subjectToRun returns nil, with no error, if the user declines to name a folder.
 func (c *invocation) subjectToRun() (*analysis.Subject, error) {
-	if c.Harden {
-		return nil, errors.New("this build has no hardened run")
-	}
 	subject, err := c.subject()
 	if err == nil && subject.Request.Dir == policy.NoWorkspace && c.Show {
 		folder, err := c.prompt(promptFolder, "The folder to run in")
@@ -101,7 +97,7 @@ func (c *invocation) subjectToRun() (*analysis.Subject, error) {
 
 func (r *activeRun) request() analysis.RunRequest {
 	return analysis.RunRequest{
-		Argv: r.Command, Trace: true, Progress: r.work.report,
+		Argv: r.Command, Harden: r.Harden, Trace: true, Progress: r.work.report,
 		Ask: func(ctx context.Context, question analysis.Question) (bool, error) {
 			question.Details = append(question.Details, "The command: "+r.title)
 			return r.confirm(ctx, question, "Run")

@@ -12,7 +12,6 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
 	"github.com/sbx-ls/sbx-ls/internal/fork"
-	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
@@ -123,7 +122,7 @@ func (a *app) forkPromoteCommand() *cobra.Command {
 func (a *app) agreeToPromote(review *fork.Review, original string, yes bool) error {
 	paint := a.painterFor(a.stderr)
 	for _, change := range review.Changes {
-		fmt.Fprintf(a.stderr, "  %-9s %s\n", change.Status, paint(plain, secret.Redact(change.Path)))
+		fmt.Fprintf(a.stderr, "  %-9s %s\n", change.Status, paint(plain, change.Path))
 	}
 	a.printFindings(review)
 	switch {
@@ -145,7 +144,7 @@ func (a *app) printFindings(review *fork.Review) {
 		fmt.Fprintln(a.stderr, paint(yellow, "look closely")+": "+paint(plain, found.Where()+": "+found.What))
 	}
 	for _, name := range review.LeftOut {
-		fmt.Fprintln(a.stderr, paint(faint, "left out: "+secret.Redact(name)+", which git cannot hold"))
+		fmt.Fprintln(a.stderr, paint(faint, "left out: "+name+", which git cannot hold"))
 	}
 }
 

@@ -29,7 +29,7 @@ func (a *app) hardenCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		hardening, err := subject.Harden(layer)
+		hardening, err := subject.PlanHardening(layer)
 		if err == nil && !*dryRun {
 			err = subject.SaveHardening(hardening)
 		}

@@ -27,6 +27,8 @@ func (a *app) runCommand() *cobra.Command {
 	var request analysis.RunRequest
 	command.Flags().BoolVarP(&request.Yes, "yes", "y", false, "agree to every question, for this run; it lifts no block")
 	command.Flags().BoolVar(&request.Trace, "trace", false, "list what the sandbox blocks, and how to allow it (slower)")
+	command.Flags().BoolVar(&request.Harden, "harden", false, "also hide secret files and variables, and redact the output")
+	command.Flags().BoolVar(&request.Fork, "fork", false, "work in a snapshot of the repository, to promote or drop afterwards")
 	apply := command.Flags().Bool("apply", false, "trace, and ask whether to save each offered grant; with --yes, save the safest ones")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if request.Argv = args; len(args) == 0 {
@@ -45,6 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 			err = a.printJSON(result)
 		} else {
 			a.printDenials(subject.Policy, result, request.Trace, *apply)
+			a.printForkHint(result.Fork)
 		}
 		if *apply {
 			err = errors.Join(err, a.applyOffers(subject, result.Offers, request.Yes))

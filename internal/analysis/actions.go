@@ -27,6 +27,7 @@ type Action struct {
 	Verb    string
 	View    string
 	Command []string
+	Harden  bool
 	// Acts means that it runs a program or writes a file.
 	Acts bool
 }
@@ -39,7 +40,7 @@ func (f *File) Actions(selected text.Span) []Action {
 	if !f.HasPolicy() {
 		return nil
 	}
-	return slices.Concat(f.runActions(selected), f.showActions(), f.configureActions())
+	return slices.Concat(f.runActions(selected), f.showActions(), f.configureActions(), f.boundaryActions(selected))
 }
 
 func (f *File) runActions(selected text.Span) (actions []Action) {
@@ -51,6 +52,7 @@ func (f *File) runActions(selected text.Span) (actions []Action) {
 	}
 	if line := f.selectedCommand(selected); line != "" {
 		add(CommandTitle(ShellCommand(line)), ShellCommand(line))
+		actions = append(actions, Action{Title: "Run hardened: " + CommandTitle(ShellCommand(line)), Kind: Runs, Verb: "run", Command: ShellCommand(line), Harden: true, Acts: true})
 	}
 	for _, task := range f.Tasks() {
 		add(task.Title, task.Command)

@@ -41,15 +41,6 @@ func (s *Subject) RunCaptured(ctx context.Context, request RunRequest, live func
 	return result, captured.take(&captured.kept, true), err
 }
 
-func (s *Subject) credentialValues() (values []string) {
-	for _, entry := range s.Request.Environ {
-		if name, value, _ := strings.Cut(entry, "="); secret.Holds(name, value) || name == run.TokenVariable {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
 type capture struct {
 	mu          sync.Mutex
 	kept, fresh tail

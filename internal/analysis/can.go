@@ -107,6 +107,7 @@ func (s *Subject) CanRun(argv []string) Answer {
 		default:
 			decision.Reason += "; it would be sandboxed"
 		}
+		decision.Reason = strings.TrimSuffix(decision.Reason, ".") + s.gateRemark(argv)
 		return decision.Decision
 	})
 }

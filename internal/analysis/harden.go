@@ -78,8 +78,8 @@ func (s *Subject) OwnLayer() (*format.Layer, error) {
 	return nil, fmt.Errorf("you have no config for %s that applies here: create one, or name it with --config", s.Policy.Agent.Title())
 }
 
-// Harden works out how to write the boundary into one of the subject's files.
-func (s *Subject) Harden(layer *format.Layer) (*Hardening, error) {
+// PlanHardening works out how to write the boundary into one of the subject's files.
+func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	p := s.Policy
 	if len(p.Faults) > 0 {
 		return nil, fmt.Errorf("the config must work before it can be hardened. %s: %s", p.Where(p.Faults[0].Origin), p.Faults[0].Message)

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/boundary"
 	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -22,6 +24,10 @@ type RunRequest struct {
 	run.Streams
 	// Trace watches what the sandbox denies, at some cost in speed.
 	Trace bool
+	// Harden also hides secrets from the command, and redacts its output.
+	Harden bool
+	// Fork has the command work in a new snapshot of the repository.
+	Fork bool
 	// Yes answers every question, for this run only. It lifts no refusal.
 	Yes bool
 	// Ask puts a question to the user. It is nil if there is nobody to ask.
@@ -45,6 +51,8 @@ type Question struct {
 // RunResult is how a command ended and what the sandbox denied it.
 type RunResult struct {
 	ExitCode int `json:"exitCode"`
+	// Fork is the ID of the fork that holds the command's changes, or "".
+	Fork string `json:"fork,omitzero"`
 	DenialReport
 }
 
@@ -53,23 +61,39 @@ type RunResult struct {
 // the command with all that it started.
 func (s *Subject) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	run.Sweep(s.Request.StateDir())
-	if err := s.cannotRun(request.Argv); err != nil {
+	pending, started := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}, time.Now()
+	result, err := pending.run(ctx)
+	pending.leaveReceipt(started, result, err)
+	return result, err
+}
+
+func (r *pendingRun) run(ctx context.Context) (*RunResult, error) {
+	if err := r.cannotRun(r.Argv); err != nil {
 		return nil, err
 	}
-	pending := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}
-	for _, check := range []func(*pendingRun) error{checkCommandRules, checkConsent, checkNotes} {
-		if err := check(pending); err != nil {
+	for _, check := range []func(*pendingRun) error{checkGates, checkCommandRules, checkFork, checkConsent, checkNotes} {
+		if err := check(r); err != nil {
 			return nil, err
 		}
 	}
-	if err := pending.ask(ctx); err != nil {
-		return nil, err
-	}
-	outcome, err := pending.launch(ctx)
+	err := r.ask(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &RunResult{outcome.ExitCode, s.reportDenials(outcome)}, nil
+	if r.Harden {
+		defer r.harden(ctx)()
+	}
+	var outcome run.Outcome
+	var fork string
+	if r.Fork {
+		outcome, fork, err = r.launchInFork(ctx)
+	} else {
+		outcome, err = r.launch(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &RunResult{outcome.ExitCode, fork, r.reportDenials(outcome)}, nil
 }
 
 // Enforced returns the policy that Run enforces: the agent's, plus our own rules.
@@ -82,6 +106,11 @@ type pendingRun struct {
 	enforced  *policy.Policy
 	questions []Question
 	notices   []string
+	// stops and verdicts are the judgements of the gates and of the config, for the receipt.
+	stops    []boundary.Stop
+	verdicts []boundary.Verdict
+	// checkout is what Fork copies.
+	checkout format.Checkout
 }
 
 // cannotRun gives the reason why no command can run under the subject.
@@ -107,6 +136,7 @@ func checkCommandRules(r *pendingRun) error {
 	p := r.Policy
 	decision := p.DecideCommand(r.Argv)
 	cause := fmt.Sprintf("%s (%s)", decision.Reason, p.Where(decision.Origin))
+	r.verdicts = append(r.verdicts, boundary.Verdict{By: "config", Verdict: decision.Verdict.String(), Reason: cause})
 	switch {
 	case len(p.Faults) > 0:
 		r.notices = append(r.notices, "No command rule applies. "+cause)

@@ -18,8 +18,8 @@ type Stop struct {
 	Reason string
 }
 
-// maxJudged bounds the commands judged for one line, with aliases expanded and guesses included.
-const maxJudged = 4 * shell.MaxReachable
+// MaxJudgedWords bounds the work on one line, with aliases expanded and guesses included.
+const MaxJudgedWords = 1 << 20
 
 // Judge returns what the gates hold against a command line, blocks first. It reads the line and
 // not the scripts that the line starts. What it cannot read, it asks about.
@@ -41,6 +41,8 @@ type gate struct {
 
 	variables map[string]string
 	folders   []string
+	// printed is the words of the last echo, which xargs may be given.
+	printed []string
 	gitHistory
 }
 
@@ -55,6 +57,9 @@ func (g *gate) ask(reason string) { g.stop(policy.Ask, reason) }
 func (g *gate) reachable(argv []string) {
 	commands, err := shell.Reachable(argv)
 	for _, command := range commands {
+		if g.exhausted() {
+			break
+		}
 		g.note(command)
 		g.command(command)
 	}
@@ -81,15 +86,21 @@ func (g *gate) unreadable(why string) {
 	}
 }
 
+func (g *gate) exhausted() bool {
+	if g.depth <= shell.MaxDepth && g.judged <= MaxJudgedWords {
+		return false
+	}
+	// The last look at the plain text gets an allowance of its own.
+	g.judged = 0
+	g.unreadable("it is too long, or nested too deeply")
+	g.judged = MaxJudgedWords + 1
+	return true
+}
+
 func (g *gate) command(command shell.Command) {
-	g.depth, g.judged = g.depth+1, g.judged+1
+	g.depth, g.judged = g.depth+1, g.judged+len(command.Words)
 	defer func() { g.depth-- }()
-	switch {
-	case len(command.Words) == 0:
-		return
-	case g.depth > shell.MaxDepth || g.judged > maxJudged:
-		g.judged = maxJudged
-		g.unreadable(shell.ErrTooDeep.Error())
+	if len(command.Words) == 0 || g.exhausted() {
 		return
 	}
 	if guess, ok := g.guess(command.Words); ok {
@@ -131,6 +142,8 @@ func (g *gate) note(command shell.Command) {
 	switch command.Program() {
 	case "export", "declare", "local", "readonly", "typeset":
 		assignments = slices.Concat(assignments, command.Argv()[1:])
+	case "echo", "printf":
+		g.printed = strings.Fields(strings.Join(command.Argv()[1:], " "))
 	case "cd", "pushd":
 		g.enter(grammar{}.parse(command.Words[1:]).operand(0))
 	case "env", "sudo":

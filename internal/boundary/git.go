@@ -192,6 +192,9 @@ func (c gitCall) settings() []setting {
 
 // repositories returns each repository that the call may work in, as the line has changed it.
 func (c gitCall) repositories() (found []Repository, certain bool) {
+	if c.exhausted() {
+		return nil, false
+	}
 	settings := c.settings()
 	gitDir, given := c.global.last("", "git-dir")
 	if !given {
@@ -211,7 +214,7 @@ func (c gitCall) repositories() (found []Repository, certain bool) {
 		for _, one := range settings {
 			config.Add(one.key, one.value)
 		}
-		c.judged += len(settings)
+		c.judged += len(settings) + len(config)
 		for _, branch := range append([]string{repository.Branch}, c.branches...) {
 			found, certain = append(found, Repository{branch, config}), certain && ok
 		}

@@ -13,8 +13,10 @@ func (g *gate) launching(program string, command shell.Command) {
 	switch program {
 	case "xargs":
 		if inner, ok := command.Unwrap(); ok {
-			inner.Words = append(slices.Clip(inner.Words), shell.Word{Text: unknownWord, Has: shell.Variable})
-			g.command(inner)
+			g.command(shell.Command{Words: slices.Concat(inner.Words, []shell.Word{{Text: unknownWord, Has: shell.Variable}})})
+			if g.printed != nil {
+				g.reachable(slices.Concat(inner.Argv(), g.printed))
+			}
 		}
 	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh":
 		// Alone on the line it is an interactive shell, which is like any other program.
@@ -57,7 +59,7 @@ func (g *gate) toolRunner(program string, args []shell.Word) {
 	}
 }
 
-// commandAmong is for a launcher whose options we do not know: its command starts at the first
+// commandAmong is for a launcher whose options we do not know: its command may start at any
 // word that names a program with a gate, or a shell.
 func (g *gate) commandAmong(args []shell.Word) {
 	for at, word := range args {
@@ -66,6 +68,8 @@ func (g *gate) commandAmong(args []shell.Word) {
 			words := slices.Concat([]shell.Word{{Text: program}}, args[at+1:])
 			g.command(shell.Command{Words: words})
 			g.reachable(texts(words))
+		}
+		if g.exhausted() {
 			return
 		}
 	}

@@ -54,7 +54,7 @@ type Verdict struct {
 // like a secret masked.
 func (r Receipt) Record(stateDir string, known []string) error {
 	r.Version, r.Time, r.Verdicts = ReceiptVersion, r.Time.UTC().Truncate(time.Millisecond), slices.Clone(r.Verdicts)
-	r.Command, r.Workspace, r.Refused = maskCommand(r.Command, known), mask(r.Workspace, nil), mask(r.Refused, known)
+	r.Command, r.Workspace, r.Refused = MaskCommand(r.Command, known), mask(r.Workspace, nil), mask(r.Refused, known)
 	for i := range r.Verdicts {
 		r.Verdicts[i].Reason = mask(r.Verdicts[i].Reason, known)
 	}
@@ -72,7 +72,8 @@ func mask(text string, known []string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-func maskCommand(argv, known []string) (masked []string) {
+// MaskCommand returns a command as it may be stored: redacted, and cut at about MaxReceiptText.
+func MaskCommand(argv, known []string) (masked []string) {
 	known = slices.Concat(known, passwordsIn(argv))
 	size := 0
 	for i, arg := range argv {

@@ -60,7 +60,7 @@ func (a *application) prepare() error {
 	// The folder ignores itself, in case a kill leaves it behind.
 	err := errors.Join(a.root.RemoveAll(a.staging), a.root.Mkdir(a.staging, 0o700), a.root.WriteFile(path.Join(a.staging, ".gitignore"), []byte("*\n"), 0o600))
 	for i, change := range a.changes {
-		if a.deleted[change.Path] = !change.after.exists(); err == nil && change.after.exists() {
+		if a.deleted[change.name] = !change.after.exists(); err == nil && change.after.exists() {
 			err = a.stage(a.staged(i), change)
 		}
 	}
@@ -86,7 +86,7 @@ func (a *application) stage(name string, change Change) error {
 		return err
 	}
 	_, err = file.WriteString(change.after.content)
-	if old, missing := a.root.Lstat(change.Path); missing == nil && old.Mode().IsRegular() {
+	if old, missing := a.root.Lstat(change.name); missing == nil && old.Mode().IsRegular() {
 		kept := old.Mode().Perm()
 		if change.after.mode != change.before.mode {
 			kept = (kept | kept&0o444>>2) & mode
@@ -99,16 +99,16 @@ func (a *application) stage(name string, change Change) error {
 // check makes sure that a path is still as it was merged, since the user may have gone on working.
 func (a *application) check(change Change) error {
 	if !change.before.exists() {
-		return a.checkRoom(change.Path)
+		return a.checkRoom(change.name)
 	}
-	if now, err := openEntry(a.root, change.Path); err == nil {
+	if now, err := openEntry(a.root, change.name); err == nil {
 		defer now.Close()
 		content, err := io.ReadAll(io.LimitReader(now, int64(len(change.before.content))+1))
 		if err == nil && now.mode == change.before.mode && string(content) == change.before.content {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s has changed in the meantime", change.Path)
+	return fmt.Errorf("%s has changed in the meantime", change.name)
 }
 
 // checkRoom makes sure that only what is to be deleted stands in the way of a new path. An ignored
@@ -167,8 +167,8 @@ func (a *application) commit() error {
 		}
 	}
 	for _, change := range a.changes {
-		if a.deleted[change.Path] {
-			if err := a.remove(change.Path); err != nil {
+		if a.deleted[change.name] {
+			if err := a.remove(change.name); err != nil {
 				return err
 			}
 		}
@@ -177,7 +177,7 @@ func (a *application) commit() error {
 }
 
 func (a *application) place(i int) error {
-	name := a.changes[i].Path
+	name := a.changes[i].name
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := a.root.Lstat(dir); err == nil && !info.IsDir() {
 			return fmt.Errorf("%s is in the way of %s", dir, name)

@@ -16,7 +16,9 @@ const MaxChangedBytes = 256 << 20
 
 // Change is one path that differs.
 type Change struct {
+	// Path is name as it may be shown.
 	Path string `json:"path"`
+	name string
 	// Status is "added", "modified" or "deleted".
 	Status        string `json:"status"`
 	before, after version
@@ -88,7 +90,7 @@ func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review
 	review := &Review{LeftOut: slices.Sorted(slices.Values(work.leftOut))}
 	for pair := range slices.Chunk(git.Fields(listing), 2) {
 		about := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		change := Change{pair[1], "modified", version{mode: about[0], object: about[2]}, version{mode: about[1], object: about[3]}}
+		change := Change{secret.Redact(pair[1]), pair[1], "modified", version{mode: about[0], object: about[2]}, version{mode: about[1], object: about[3]}}
 		if !change.before.exists() {
 			change.Status = "added"
 		} else if !change.after.exists() {

@@ -107,16 +107,24 @@ func (s Store) add() (*Fork, error) {
 	if err := os.Mkdir(files.Native(path.Join(s.Dir, id)), 0o700); err != nil {
 		return nil, err
 	}
-	f := &Fork{ID: id, Work: path.Join(s.Dir, id, workDir), store: s}
-	return f, f.Open()
+	f, err := s.Open(id)
+	if err == nil {
+		f.Problem = ""
+	}
+	return f, err
 }
 
-// Open takes the fork for this process, until Close.
-func (f *Fork) Open() (err error) {
-	if f.lock, err = files.TryLock(f.path()); errors.Is(err, files.ErrBusy) {
-		return fmt.Errorf("the fork %s is in use by another sbx-ls, which may still be running its command", f.ID)
+// Open takes a fork for this process, until Close.
+func (s Store) Open(id string) (*Fork, error) {
+	lock, err := files.TryLock(path.Join(s.Dir, id))
+	if errors.Is(err, files.ErrBusy) {
+		return nil, fmt.Errorf("the fork %s is in use by another sbx-ls, which may still be running its command", id)
+	} else if err != nil {
+		return nil, err
 	}
-	return err
+	f := s.read(id)
+	f.lock = lock
+	return f, nil
 }
 
 // Close leaves the fork to others.

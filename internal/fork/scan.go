@@ -3,6 +3,7 @@ package fork
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/secret"
@@ -18,6 +19,14 @@ type Finding struct {
 	What string `json:"what"`
 }
 
+// Where spells the finding's place.
+func (f Finding) Where() string {
+	if f.Line == 0 {
+		return f.Path
+	}
+	return f.Path + ":" + strconv.Itoa(f.Line)
+}
+
 func secretsIn(content string) (values []string) {
 	for _, span := range secret.Find(content) {
 		values = append(values, span.Of(content))
@@ -29,20 +38,20 @@ func (r *Review) scan() {
 	// A secret that the changes only move is no news, unless it leaves a file that is meant for secrets.
 	old := map[[2]string]bool{}
 	for _, change := range r.Changes {
-		_, isSecretFile := secret.InWorkspace(change.Path)
+		_, isSecretFile := secret.InWorkspace(change.name)
 		for _, value := range secretsIn(change.before.content) {
-			old[[2]string{change.Path, value}] = true
+			old[[2]string{change.name, value}] = true
 			old[[2]string{"", value}] = old[[2]string{"", value}] || !isSecretFile && !change.after.exists()
 		}
 	}
 	for _, change := range r.Changes {
-		shown := secret.Redact(change.Path)
-		if change.Status == "added" && secret.Find(change.Path) != nil {
+		shown := change.Path
+		if change.Status == "added" && secret.Find(change.name) != nil {
 			r.Secrets = append(r.Secrets, Finding{Path: shown, What: "a secret in its name"})
 		}
 		var lines *text.Lines
 		for _, span := range secret.Find(change.after.content) {
-			if value := span.Of(change.after.content); !old[[2]string{change.Path, value}] && !old[[2]string{"", value}] {
+			if value := span.Of(change.after.content); !old[[2]string{change.name, value}] && !old[[2]string{"", value}] {
 				if lines == nil {
 					lines = text.IndexLines(change.after.content)
 				}
@@ -58,10 +67,10 @@ func (r *Review) scan() {
 
 // surfaces says how a change could make something run, or alter what an agent may do.
 func (c Change) surfaces() (found []string) {
-	if what := surfaceAt(c.Path); what != "" {
+	if what := surfaceAt(c.name); what != "" {
 		found = append(found, what)
 	}
-	if place, ok := secret.InWorkspace(c.Path); ok {
+	if place, ok := secret.InWorkspace(c.name); ok {
 		found = append(found, "a file for "+place.What)
 	}
 	switch {
@@ -69,7 +78,7 @@ func (c Change) surfaces() (found []string) {
 		found = append(found, "a symbolic link to "+secret.Redact(c.after.content))
 	case c.after.mode == executableMode && c.before.mode != executableMode:
 		found = append(found, "a new executable")
-	case path.Base(c.Path) == "package.json" && installScripts(c.before.content) != installScripts(c.after.content):
+	case path.Base(c.name) == "package.json" && installScripts(c.before.content) != installScripts(c.after.content):
 		found = append(found, "scripts that run on install")
 	}
 	return found

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/git"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 )
 
 // MaxDepth bounds how deeply the folders of a work tree may nest.
@@ -134,7 +135,7 @@ func (w *walk) entries(folder string) (names []string, err error) {
 		switch name := path.Join(folder, entry.Name()); {
 		case name == ".git" || strings.HasPrefix(name, stagingPrefix):
 		case isDotGit(entry.Name()) || entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0:
-			w.leftOut = append(w.leftOut, name)
+			w.leftOut = append(w.leftOut, secret.Redact(name))
 		case entry.IsDir():
 			names = append(names, name+"/")
 		default:

@@ -24,6 +24,12 @@ func Guard(m *format.Machine, p *policy.Policy) *policy.Policy {
 		Ops: policy.Write, Pattern: policy.Tree(m.Resolve(m.StateDir())),
 		Origin: policy.Ours, Why: "sbx-ls keeps consents and receipts there",
 	})
+	if forks := ForksDir(m); m.Files.Exists(forks) {
+		guarded.Files = append(guarded.Files, policy.FileRule{
+			Ops: policy.ReadWrite, Pattern: policy.Tree(forks),
+			Origin: policy.Ours, Why: "it holds copies of repositories, which the config's rules do not name",
+		})
+	}
 	for _, entry := range m.Files.List(tokenLinks(m)) {
 		if token := m.Resolve(path.Join(tokenLinks(m), entry.Name)); m.Files.Exists(token) {
 			guarded.Files = append(guarded.Files, policy.FileRule{
@@ -35,6 +41,9 @@ func Guard(m *format.Machine, p *policy.Policy) *policy.Policy {
 	guarded.Environment = append(slices.Clip(p.Environment), policy.EnvStep{Action: policy.EnvDrop, Names: []string{TokenVariable}, Origin: policy.Ours})
 	return &guarded
 }
+
+// ForksDir is the resolved folder of the user's shadow forks.
+func ForksDir(m *format.Machine) string { return m.Resolve(path.Join(m.StateDir(), "forks")) }
 
 // tokenLinks is a folder of symbolic links, one to each token file that has been used.
 func tokenLinks(m *format.Machine) string { return path.Join(m.StateDir(), "token-files") }

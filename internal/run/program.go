@@ -37,7 +37,9 @@ func FindProgram(m *format.Machine, p *policy.Policy, name string) (string, erro
 }
 
 func isWithinReach(m *format.Machine, p *policy.Policy, name string) bool {
-	return files.Within(name, p.Workspace) || p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow
+	// What only this run protects, such as the original of a fork, other runs may have written.
+	return files.Within(name, p.Workspace) || p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow ||
+		slices.ContainsFunc(p.Files, func(rule policy.FileRule) bool { return rule.Origin == policy.Ours && rule.Covers(m.Files, name) })
 }
 
 // isSystemFolder holds for the places that only an administrator writes, even under full access.
