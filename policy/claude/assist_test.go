@@ -11,12 +11,9 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-func edited(t testing.TB, layer *format.Layer, source string, edit policy.FileEdit) string {
+func edited(t testing.TB, doc *syntax.Document, edit policy.FileEdit) string {
 	t.Helper()
-	doc := syntax.Parse(syntax.JSON, source)
-	if layer != nil {
-		doc = layer.Doc
-	}
+	source := doc.Source
 	edits, err := doc.Edits(edit.Changes...)
 	if err == nil {
 		source, err = text.Apply(source, edits)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/claude"
@@ -55,11 +56,11 @@ func (w *world) reload() {
 func (w *world) apply(remedy policy.Remedy) {
 	w.t.Helper()
 	for _, edit := range remedy.Edits {
-		source := "{}"
-		if file, err := w.request.Files.Read(edit.Path); err == nil {
-			source = file.Text
+		doc := syntax.Parse(syntax.JSON, "{}")
+		if layer := w.Layer(edit.Path); layer != nil {
+			doc = layer.Doc
 		}
-		w.request.Machine = w.request.With(w.request.Files.With(edit.Path, edited(w.t, w.Layer(edit.Path), source, edit)))
+		w.request.Machine = w.request.With(w.request.Files.With(edit.Path, edited(w.t, doc, edit)))
 	}
 	w.reload()
 }

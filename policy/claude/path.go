@@ -66,6 +66,8 @@ func (r *rule) checkPath() *flaw {
 	case strings.HasSuffix(spec, ":*"):
 		return never("`:*` belongs to Bash rules. In a path it is plain text, so this rule matches nothing.",
 			respell(strings.TrimSuffix(strings.TrimSuffix(r.spec, ":*"), "/")+"/**")).stillLive()
+	case len(spec) > 2 && (spec[0] == '"' || spec[0] == '\'') && spec[len(spec)-1] == spec[0]:
+		return never("Quotes are part of the name in a path rule, so this one misses the file. Spaces need none.", respell(strings.ReplaceAll(r.spec, spec[:1], ""))).stillLive()
 	case spec == "~":
 		return never("`~` alone is read as a file's name, not as your home folder.", respell("~/**")).stillLive()
 	case strings.HasPrefix(tail, "../") || tail == "..":

@@ -14,7 +14,7 @@ func TestRulesAreMended(t *testing.T) {
 		"Bash(cargo publish)*": "Bash(cargo publish *)", "Bash(helm up:* -f)": "Bash(helm up * -f)", "Bash(git:push*)": "Bash(git push*)",
 		"Bash(command:rm *)": "Bash(rm *)", "Bash:ls": "Bash(ls)", "Bash(sudo)": "Bash(sudo *)", "write(a": "Edit(a)", "npm test": "Bash(npm test)",
 		"WebFetch(https://a.com/x)": "WebFetch(domain:a.com)", "WebFetch(domain:a.com:443)": "WebFetch(domain:a.com)", "WebSearch(domain:a.com)": "WebSearch",
-		"mcp__db(*)": "mcp__db", "mcp__db:*": "mcp__db", "mcp__db__": "mcp__db__*", "Read(src:*)": "Read(src/**)",
+		"mcp__db(*)": "mcp__db", "mcp__db:*": "mcp__db", "mcp__db__": "mcp__db__*", `Read("a b")`: "Read(a b)", "Read(src:*)": "Read(src/**)",
 		"Read({HOME}/x/**)": "Read(~/x/**)", "Edit(/etc/hosts)": "Edit(//etc/hosts)", "Read(*.{log,out})": "Read(*.out)",
 	} {
 		w := load(t, tree{project: rules("", "deny "+broken)})
