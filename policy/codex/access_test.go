@@ -175,6 +175,7 @@ func TestCommands(t *testing.T) {
 prefix_rule(["git", ["push", "pull"]], "prompt")
 prefix_rule(["git", "push", "-f"], "forbidden")
 prefix_rule(["ls"])
+prefix_rule(["bash", "-lc", "exit"], "forbidden")
 host_executable("ls", ["/bin/ls"])`
 	for _, c := range []struct {
 		config, script string
@@ -190,6 +191,7 @@ host_executable("ls", ["/bin/ls"])`
 		{"", "git push -f $REMOTE", policy.Allow, false},
 		{"", "git push -f # now", policy.Allow, false},
 		{"", `git push -f a\ b`, policy.Allow, false},
+		{"", "exit", policy.Deny, false},
 		{"", "env git push -f", policy.Allow, false},
 		{"", "sudo reboot", policy.Deny, false},
 		{"", "echo $(env rm -rf x)", policy.Ask, false},

@@ -14,20 +14,26 @@ import (
 // maxWrappers is how many shells and wrappers Codex looks through for a forced rm.
 const maxWrappers = 8
 
-// judge gives the strictest verdict among the commands of a plain script. Codex does not split
-// any other script, so rules do not see what is in it.
-func (l *loader) judge(argv []string) policy.CommandDecision {
-	commands, hidden := [][]string{argv}, false
-	if source, ok := scriptOf(shell.Literal(argv)); ok {
-		if script, err := shell.Parse(source); err == nil && script.Plain() && !hasOpaqueText(source) && len(script.Commands) > 0 {
-			commands = commands[:0]
-			for _, command := range script.Commands {
-				commands = append(commands, command.Argv())
-			}
-		} else {
-			hidden = len(l.commands.rules) > 0
-		}
+// split returns the commands that rules are matched against. Codex splits only a plain script,
+// and hidden says that there is another kind. A shell that a rule names is a command like any other.
+func (l *loader) split(argv []string) (commands [][]string, hidden bool) {
+	source, ok := scriptOf(shell.Literal(argv))
+	if !ok || rules.Match(l.commands.rules, l.commands.executables, argv, l.Dir) >= 0 {
+		return [][]string{argv}, false
 	}
+	script, err := shell.Parse(source)
+	if err != nil || !script.Plain() || hasOpaqueText(source) || len(script.Commands) == 0 {
+		return [][]string{argv}, true
+	}
+	for _, command := range script.Commands {
+		commands = append(commands, command.Argv())
+	}
+	return commands, false
+}
+
+// judge gives the strictest verdict among the commands of a line.
+func (l *loader) judge(argv []string) policy.CommandDecision {
+	commands, hidden := l.split(argv)
 	var decision policy.CommandDecision
 	allAllowed := true
 	for i, command := range commands {
@@ -37,7 +43,7 @@ func (l *loader) judge(argv []string) policy.CommandDecision {
 			decision = one
 		}
 	}
-	if hidden && !decision.ByRule {
+	if hidden && len(l.commands.rules) > 0 {
 		decision.Reason += "; Codex applies no rule inside a script with variables, wildcards, escapes, comments, redirections or control flow"
 	}
 	decision.Unsandboxed = l.policy.Unconfined() || l.posture.mode == externalSandbox || allAllowed && l.allowEscapes()
