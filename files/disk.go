@@ -123,6 +123,11 @@ func (d *disk) refresh() *disk {
 	if len(d.seen)+len(d.resolved) <= maxObservations && d.holds() {
 		return d
 	}
+	return d.unchangedFiles()
+}
+
+// unchangedFiles needs d.mu.
+func (d *disk) unchangedFiles() *disk {
 	next := newDisk()
 	for name, known := range d.seen {
 		if known.read != nil && known.holds(name) {

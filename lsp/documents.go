@@ -71,13 +71,21 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
 	s.store(&next)
 }
 
+// editsRemembered is how often the snapshot starts afresh. Each prefix of a path being typed is
+// looked up, and would otherwise be checked again for every later request.
+const editsRemembered = 32
+
 // store lays a document over the disk, and sees to everything that depends on it.
 func (s *server) store(d *document) {
 	v := s.update(func(v *view) {
 		documents := make(map[string]*document, len(v.documents)+1)
 		maps.Copy(documents, v.documents)
 		documents[d.path] = d
-		v.documents, v.machine = documents, v.machine.With(v.machine.Files.With(d.path, d.text))
+		snapshot := v.machine.Files
+		if v.edits++; v.edits%editsRemembered == 0 {
+			snapshot = snapshot.Forget()
+		}
+		v.documents, v.machine = documents, v.machine.With(snapshot.With(d.path, d.text))
 	})
 	s.tuneCollector(v)
 	// While more messages wait, which may well be edits, pushing is left to the background.

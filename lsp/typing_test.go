@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
@@ -22,7 +24,7 @@ var samplePlaces = map[string]string{
 }
 
 // TestTyping types each sample a character at a time. SBX_LS_SAMPLES names another folder of
-// samples, laid out like testdata/typing.
+// samples, laid out like testdata/typing, and SBX_LS_KEYSTROKES has longer ones typed in that many bursts.
 func TestTyping(t *testing.T) {
 	dir := os.Getenv("SBX_LS_SAMPLES")
 	if dir == "" {
@@ -47,15 +49,21 @@ func TestTyping(t *testing.T) {
 
 func typeOut(s *session, uri, content string) {
 	s.Open(uri, "")
-	for offset, r := range content {
-		s.Splice(uri, offset, offset, string(r))
-		end := offset + len(string(r))
+	burst := 1
+	if most, err := strconv.Atoi(os.Getenv("SBX_LS_KEYSTROKES")); err == nil {
+		burst += len(content) / most
+	}
+	for offset, end := 0, 0; offset < len(content); offset = end {
+		for end = min(offset+burst, len(content)); end < len(content) && !utf8.RuneStart(content[end]); {
+			end++
+		}
+		s.Splice(uri, offset, offset, content[offset:end])
 		requests := []int64{
 			s.Send("textDocument/completion", s.At(uri, end)),
 			s.Send("textDocument/hover", s.At(uri, offset)),
 			s.Send("textDocument/diagnostic", lsptest.Document(uri)),
 		}
-		if r == '\n' && end < 2000 || end == len(content) {
+		if content[end-1] == '\n' && end < 2000 || end == len(content) {
 			everywhere := M{"textDocument": M{"uri": uri}, "range": s.Find(uri, content[:end])}
 			for _, method := range []string{"documentSymbol", "documentLink", "codeLens", "codeAction"} {
 				requests = append(requests, s.Send("textDocument/"+method, everywhere))

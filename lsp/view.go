@@ -18,6 +18,7 @@ type view struct {
 	cwd       string
 	initial   protocol.LSPAny
 	settings  settings
+	edits     int
 
 	analysed *analysed
 }
