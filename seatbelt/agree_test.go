@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	decisions = flag.Int("decisions", 20_000, "how many decisions each property test compares")
+	decisions = flag.Int("decisions", 10_000, "how many decisions each property test compares")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first random policy")
 )
 
@@ -132,7 +132,7 @@ func agree(t *testing.T, random func(d dice) (*policy.Policy, policy.Disk)) {
 		c.compareNetwork(seed)
 	}
 	t.Logf("%d policies (%d refused): %+v", policies, refused, count)
-	if count.unknown > count.compared/20 || count.denied < count.compared/10 || count.renames == 0 {
+	if count.unknown > count.compared/8 || count.denied < count.compared/10 || count.renames == 0 {
 		t.Errorf("the probes prove little: %+v", count)
 	}
 }

@@ -9,8 +9,11 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/claude"
 	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/policy/portable"
+	"github.com/sbx-ls/sbx-ls/policy/srt"
 )
 
 type object = map[string]any
@@ -103,6 +106,9 @@ func TestProfilesAgreeWithRandomConfigs(t *testing.T) {
 	}{
 		"codex modes":    {codex.Format{}, "home/.codex/config.toml", dice.codexLegacy},
 		"codex profiles": {codex.Format{}, "home/.codex/config.toml", dice.codexProfile},
+		"claude":         {claude.Format{}, "home/.claude/settings.json", dice.claudeSettings},
+		"srt":            {srt.Format{}, "home/.srt-settings.json", func(d dice) string { return quoted(d.runtimeSettings()) }},
+		"portable":       {portable.Format{}, "ws/sandbox.json", dice.portableSettings},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := testkit.NewTree(t, map[string]string{

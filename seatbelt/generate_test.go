@@ -105,7 +105,8 @@ func TestSocketsAndServices(t *testing.T) {
 	}
 	generate(t, p, emptyDisk{}).expect("allow network-outbound /private/tmp/s/a.sock", "deny network-outbound /private/tmp/s/daemon/a.sock",
 		"deny network-outbound /private/var/run/docker.sock", "allow system-socket AF_UNIX", "deny network-bind localhost:80",
-		"allow mach-lookup com.example.a", `allow mach-lookup a"b`, "deny mach-lookup com.apple.trustd.agent")
+		"allow mach-lookup com.example.a", `allow mach-lookup a"b`, "deny mach-lookup com.apple.trustd.agent",
+		"allow mach-lookup com.apple.SecurityServer")
 	p.Network = policy.Network{Mode: policy.NetworkOpen}
 	generate(t, p, emptyDisk{}).expect("allow network-outbound /private/var/run/docker.sock", "deny network-outbound /private/tmp/s/daemon/a.sock",
 		"allow mach-lookup com.apple.trustd.agent", "allow network-bind 0.0.0.0:80")

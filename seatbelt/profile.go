@@ -7,7 +7,6 @@ package seatbelt
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -80,7 +79,7 @@ func Generate(p *policy.Policy, opts Options) (*Profile, error) {
 	opts.Disk = macDisk{opts.Disk}
 	g := &generator{Options: opts, policy: p, names: map[Param]string{}, counts: map[string]int{}}
 	g.reads, g.writes = g.rulesFor(policy.Read), g.rulesFor(policy.Write)
-	confined := !g.unconfined()
+	confined := !p.WithoutOurs().Unconfined()
 	g.printBase(confined)
 	g.printReads()
 	g.printWrites()
@@ -126,13 +125,6 @@ type generator struct {
 	counts map[string]int
 	// err is the first reason to refuse the policy.
 	err error
-}
-
-// unconfined reports whether the agent itself would use no sandbox, whatever sbx-ls has added.
-func (g *generator) unconfined() bool {
-	agents := *g.policy
-	agents.Files = slices.DeleteFunc(slices.Clone(agents.Files), func(r policy.FileRule) bool { return r.Origin == policy.Ours })
-	return agents.Unconfined()
 }
 
 func (g *generator) refuse(what string, origin policy.Origin) {

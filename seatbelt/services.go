@@ -12,11 +12,23 @@ import (
 const (
 	accountServices = `system.opendirectoryd.libinfo PowerManagement.control`
 	routineServices = `bsd.dirhelper logd system.logger system.notification_center system.opendirectoryd.membership`
+	runtimeServices = `audio.systemsoundserver distributed_notifications@Uv3 FontObjectsServer fonts lsd.mapdb
+securityd.xpc SecurityServer`
 	networkServices = `bsd.dirhelper system.opendirectoryd.membership SecurityServer networkd ocspd trustd.agent
 TrustEvaluationAgent SystemConfiguration.DNSConfiguration SystemConfiguration.configd`
 )
 
 func services(names string) []filter { return fixed("global-name", "com.apple.", names) }
+
+// controlSocket is the kind of socket through which programs ask the kernel about interfaces.
+func controlSocket() filter {
+	return allOf(filter{code: "(socket-domain AF_SYSTEM)"}, filter{code: "(socket-protocol 2)"})
+}
+
+// usesRuntime reports whether the agent's sandbox is Anthropic's sandbox runtime.
+func (g *generator) usesRuntime() bool {
+	return g.policy.Agent == policy.Srt || g.policy.Agent == policy.Claude
+}
 
 // printServices prints the Mach services, which follow from the agent and from what else is open.
 func (g *generator) printServices() {
@@ -27,6 +39,11 @@ func (g *generator) printServices() {
 		g.remark("Logging, groups and the temporary folder", policy.BuiltIn)
 		g.clause("allow mach-lookup", services(routineServices)...)
 	}
+	if g.usesRuntime() {
+		g.remark("Fonts, sounds, file types and the keychain, as in srt 0.0.84", policy.BuiltIn)
+		g.clause("allow mach-lookup", services(runtimeServices)...)
+		g.clause("allow system-socket", controlSocket())
+	}
 	if g.readsWholeDisk() {
 		g.remark("Preferences, since the files that hold them are readable anyway", policy.BuiltIn)
 		g.unfiltered("allow user-preference-read")
@@ -35,7 +52,7 @@ func (g *generator) printServices() {
 	}
 	if g.needsNetworkServices() {
 		g.remark("Network settings and certificate checks", g.policy.Network.Origin)
-		g.clause("allow system-socket", allOf(filter{code: "(socket-domain AF_SYSTEM)"}, filter{code: "(socket-protocol 2)"}))
+		g.clause("allow system-socket", controlSocket())
 		g.clause("allow mach-lookup", services(networkServices)...)
 	}
 	g.remark("XPC services would act for the command outside the sandbox", policy.BuiltIn)
@@ -63,6 +80,6 @@ func (g *generator) readsWholeDisk() bool {
 // needsNetworkServices is false behind the proxy of srt and Claude Code. They withhold the
 // certificate service, which fetches addresses that a command chooses, past the proxy.
 func (g *generator) needsNetworkServices() bool {
-	mode, agent := g.policy.Network.Mode, g.policy.Agent
-	return mode == policy.NetworkOpen || mode == policy.NetworkFiltered && agent != policy.Srt && agent != policy.Claude
+	mode := g.policy.Network.Mode
+	return mode == policy.NetworkOpen || mode == policy.NetworkFiltered && !g.usesRuntime()
 }
