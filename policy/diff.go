@@ -37,6 +37,7 @@ func Diff(before, after *Policy) []Difference {
 	d.environment()
 	d.approval()
 	d.escapes()
+	d.guards()
 	return d.found
 }
 

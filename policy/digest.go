@@ -30,6 +30,9 @@ func (p *Policy) Digest() string {
 	for _, step := range p.Environment {
 		write("environment", step.Action, step.Names, step.Value)
 	}
+	for _, guard := range p.Guards {
+		write("guard", guard.Name, guard.Verdict)
+	}
 	for _, escape := range p.Escapes {
 		write("escape", escape.Kind, escape.Name, escape.Identity)
 	}

@@ -73,6 +73,9 @@ type Policy struct {
 	// Escapes are the ways round the sandbox, apart from Commands, Approval and Environment.
 	Escapes []Escape
 
+	// Guards are the deny and ask rules for tools that none of the above describes, such as MCP tools.
+	Guards []Guard
+
 	// Interpose, if set, withholds a verdict on a file tool or (with op zero) on a command that a
 	// hook could overturn. Diff does not call it, and so still compares what the files declare.
 	Interpose func(op Op, declared Decision) Decision

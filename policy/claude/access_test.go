@@ -144,3 +144,23 @@ func TestHooksWithholdVerdictsButNotDiffs(t *testing.T) {
 	}
 	load(t, tree{user: rules(hooks + `,"disableAllHooks":true`)}).expect("ask run make")
 }
+
+func TestDiffSeesRulesForOtherTools(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		wider         bool
+	}{
+		{rules("", "deny mcp__db"), rules(""), true},
+		{rules("", "deny WebSearch"), rules("", "ask WebSearch"), true},
+		{rules("", "ask Agent(Explore)"), rules("", "deny Agent(Explore)"), false},
+		{rules("", "allow Read"), `{"permissions":{"allow":["Read"],"additionalDirectories":["~/a"]}}`, true},
+	} {
+		w := load(t, tree{user: c.before})
+		was := w.Policy
+		w.request.Machine = w.request.With(w.request.Files.With(w.Path(user), c.after))
+		w.reload()
+		if got := policy.Diff(was, w.Policy); len(got) != 1 || got[0].Wider != c.wider {
+			t.Errorf("%s to %s: got %+v", c.before, c.after, got)
+		}
+	}
+}

@@ -8,8 +8,12 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-// allowedTool is a rule that approves a tool which neither set of file limits governs.
-const allowedTool policy.EscapeKind = "allowed tool"
+const (
+	// allowedTool is a rule that approves a tool which neither set of file limits governs.
+	allowedTool policy.EscapeKind = "allowed tool"
+	// extraFolder is a working directory, which can open more than the current mode shows.
+	extraFolder policy.EscapeKind = "working directory"
+)
 
 func (c *config) lowerEscapes() {
 	c.policy.Escapes = make([]policy.Escape, 0, len(c.rules)-c.counts[pathRule]-c.counts[commandRule]+len(c.excluded)+4)
@@ -23,13 +27,20 @@ func (c *config) lowerEscapes() {
 	if c.sandbox != nil && c.access == "" {
 		c.listLoopholes()
 	}
+	for _, dir := range c.dirs {
+		if c.sandbox == nil {
+			c.escape(extraFolder, c.policy.Display(dir.path), "is edited without a prompt whenever the mode is acceptEdits", "", dir.at())
+		}
+	}
 	for i := range c.rules {
 		r := &c.rules[i]
 		switch {
-		case r.list != policy.Allow || r.kind == pathRule || r.kind == commandRule:
+		case r.kind == pathRule || r.kind == commandRule || r.tool == toolBash && r.kind == wholeTool:
+		case r.list != policy.Allow:
+			c.policy.Guards = append(c.policy.Guards, policy.Guard{Name: shown(r.Text), Verdict: r.list, Origin: r.at()})
 		case r.kind == domainRule:
 			c.escape(allowedTool, r.Text, "fetches without a prompt", "", r.at())
-		case r.tool != toolBash && r.tool != toolRead && r.tool != toolEdit && r.tool != toolWrite:
+		case r.tool != toolRead && r.tool != toolEdit && r.tool != toolWrite:
 			c.escape(allowedTool, shown(r.Text), "is used without a prompt", r.Text, r.at())
 		}
 	}

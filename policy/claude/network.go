@@ -110,6 +110,9 @@ func (c *config) lowerOpenings() {
 		return
 	}
 	n.LocalBinding = c.top("sandbox", "network", "allowLocalBinding").IsTrue()
+	if s := c.top("sandbox", "enableWeakerNetworkIsolation"); s.IsTrue() {
+		n.MachServices = append(n.MachServices, policy.Setting{Value: "com.apple.trustd.agent", Origin: s.at()})
+	}
 	for s := range c.elements(syntax.String, "sandbox", "network", "allowUnixSockets") {
 		n.UnixSockets = append(n.UnixSockets, policy.Setting{Value: c.Resolve(c.Locate(s.Text, s.layer.base)), Origin: s.at()})
 	}
