@@ -128,7 +128,7 @@ func (w *globWalk) visit(ctx context.Context, prefix string, depth int) error {
 				relative = beside
 			}
 		}
-		named := w.Needs.metBy(entry.Kind) && w.names(relative) && w.Needs.filled(w.disk, path.Join(w.Base, relative))
+		named := w.Needs.metBy(entry.Kind) && w.names(relative) && w.filled(w.disk, path.Join(w.Base, relative))
 		if named {
 			if len(w.found) == MaxGlobMatches {
 				return ErrTooManyMatches

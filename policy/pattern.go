@@ -2,6 +2,7 @@ package policy
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,7 +25,7 @@ const (
 	NeedsNothing Needs = iota
 	NeedsPath
 	NeedsFile
-	// NeedsContent is a folder that is not empty.
+	// NeedsContent is a folder that holds a file, within ContentDepth.
 	NeedsContent
 	// NeedsGitDir is the path, or else a HEAD file beside it. The glob must end in a plain name.
 	NeedsGitDir
@@ -44,6 +45,8 @@ type Pattern struct {
 	Needs    Needs
 	// MaxDepth, if not zero, is the most components that Glob may match.
 	MaxDepth int
+	// ContentDepth is the most components from Base to a file that meets NeedsContent.
+	ContentDepth int
 }
 
 // Tree is the pattern for a path and everything below it.
@@ -97,11 +100,17 @@ func (p Pattern) present(disk Disk, name string) bool {
 	if p.Needs == NeedsGitDir && disk != nil && disk.Kind(path.Join(name, "../HEAD")) == files.Regular {
 		return true
 	}
-	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name)) && p.Needs.filled(disk, name)
+	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name)) && p.filled(disk, name)
 }
 
-func (n Needs) filled(disk Disk, name string) bool {
-	return n != NeedsContent || len(disk.Scan(name)) > 0
+func (p Pattern) filled(disk Disk, dir string) bool {
+	if p.Needs != NeedsContent {
+		return true
+	}
+	relative, _ := files.Below(dir, p.Base)
+	return strings.Count(relative, "/")+1 < p.ContentDepth && slices.ContainsFunc(disk.Scan(dir), func(entry files.Entry) bool {
+		return entry.Kind == files.Regular || entry.Kind == files.Folder && p.filled(disk, path.Join(dir, entry.Name))
+	})
 }
 
 func (n Needs) metBy(kind files.Kind) bool {

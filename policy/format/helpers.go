@@ -41,19 +41,29 @@ func (b Boundary) Spellings() []string {
 	return spellings
 }
 
-// LinksMatching returns the symbolic links that a glob names directly in its base. A link is
-// judged at its target, so a deny has to cover that too. Deeper links would take a walk.
-func (m *Machine) LinksMatching(pattern policy.Pattern) (links []string) {
+// LinkFinder finds the symbolic links that globs name. It lists each folder once.
+type LinkFinder struct {
+	*Machine
+	links map[string][]string
+}
+
+// Matching returns the links that a glob names directly in its base. A link is judged at its
+// target, so a deny has to cover that too. Deeper links would take a walk.
+func (f *LinkFinder) Matching(pattern policy.Pattern) []string {
 	if pattern.Glob == "" || strings.Contains(strings.TrimPrefix(pattern.Glob, "**/"), "/") {
 		return nil
 	}
-	for _, entry := range m.Files.List(pattern.Base) {
-		if entry.Kind != files.Link {
-			continue
+	links, listed := f.links[pattern.Base]
+	if !listed {
+		for _, entry := range f.Files.List(pattern.Base) {
+			if entry.Kind == files.Link {
+				links = append(links, path.Join(pattern.Base, entry.Name))
+			}
 		}
-		if name := path.Join(pattern.Base, entry.Name); pattern.Covers(nil, name) {
-			links = append(links, name)
+		if f.links == nil {
+			f.links = map[string][]string{}
 		}
+		f.links[pattern.Base] = links
 	}
-	return links
+	return slices.DeleteFunc(slices.Clone(links), func(link string) bool { return !pattern.Covers(nil, link) })
 }

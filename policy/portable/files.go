@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // lowerFiles orders the rules so that each kind beats the ones before it: system files, grants,
@@ -33,6 +34,7 @@ func (c *config) lowerFiles() {
 		c.protect(granted)
 	}
 	c.deny(denied, policy.ReadWrite)
+	c.p.Files = append(c.missing, c.p.Files...)
 	c.review(granted, readOnly, denied)
 }
 
@@ -92,16 +94,17 @@ func (c *config) grant(entries []entry, ops policy.Op) (granted []entry) {
 func (c *config) grantMissing(e entry) {
 	absent := e.rule(policy.Write, policy.Deny)
 	absent.Why = "it does not exist, and on Linux a command cannot create a granted path itself"
-	c.p.Files = slices.Insert(c.p.Files, 0, absent)
+	c.missing = append(c.missing, absent)
 	c.add(e.rule(policy.Read, policy.Allow))
 	e.pattern.Needs = policy.NeedsPath
 	c.add(e.rule(policy.Write, policy.Allow))
 }
 
 func (c *config) deny(entries []entry, ops policy.Op) {
+	links := format.LinkFinder{Machine: c.Machine}
 	for _, e := range entries {
 		c.add(e.rule(ops, policy.Deny))
-		for _, link := range c.LinksMatching(e.pattern) {
+		for _, link := range links.Matching(e.pattern) {
 			c.add(entry{e.spelled, e.origin, policy.Tree(c.Resolve(link)), link}.rule(ops, policy.Deny))
 		}
 	}

@@ -41,6 +41,8 @@ type config struct {
 	layers    []*format.Layer
 
 	read, write, network, enabled toggle
+	// missing are rules that only explain why an absent path is not writable, so they go first.
+	missing policy.FileRules
 }
 
 // setting is a value in its layer. The zero setting is one that no layer has.

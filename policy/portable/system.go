@@ -1,6 +1,7 @@
 package portable
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -54,12 +55,13 @@ func (c *config) reviewSystemFiles(denied []entry) {
 	if c.OS == policy.Linux {
 		shell = c.Resolve(shell)
 	}
+	system := slices.DeleteFunc(slices.Clone(c.p.Files), func(rule policy.FileRule) bool { return rule.Group != systemGroup })
 	for _, deny := range denied {
 		if deny.pattern.Covers(nil, shell) {
 			c.ignore(policy.Overridden, deny.origin, "This deny hides "+shell+" and other system files, so almost no command can start. Deny something narrower.")
 		}
-		for _, rule := range c.p.Files {
-			if rule.Group == systemGroup && (deny.pattern.Covers(nil, rule.Pattern.Base) || deny.pattern.Glob == "" && rule.Pattern.Covers(nil, deny.pattern.Base)) {
+		for _, rule := range system {
+			if deny.pattern.Covers(nil, rule.Pattern.Base) || deny.pattern.Glob == "" && rule.Pattern.Covers(nil, deny.pattern.Base) {
 				c.note(deny.origin, true, "Denying "+c.p.Display(deny.pattern.String())+" also hides system files, so a program that needs them may fail to start.")
 				break
 			}

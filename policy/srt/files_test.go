@@ -24,7 +24,7 @@ func TestFilesOnLinux(t *testing.T) {
 		{"brackets have both readings", `"denyRead": ["[id]"]`, "", "ws/[id]/p ws/i/p ws/x/p", "--:ws/[id]/p --:ws/i/p r-:ws/x/p"},
 		{"links", `"allowWrite": ["l"], "denyRead": [".e*"]`, "", "home/d/a home/env ws/l->{HOME}/d ws/.env->{HOME}/env", "r-:home/d/a --:home/env"},
 		{"protected in the working folder", cwd + `"allowRead": []`, "", "", "r-:ws/.bashrc r-:ws/.claude/settings.json rw:ws/.git/config rw:ws/.zshenv"},
-		{"protected below it", cwd + `"allowGitConfig": true`, "", "ws/a/b/.ZSHRC ws/a/b/c/.zshrc ws/node_modules/.zshrc ws/a/.idea/x ws/e/.idea/ ws/a/.git/config",
+		{"protected below it", cwd + `"allowGitConfig": true`, "", "ws/a/b/.ZSHRC ws/a/b/c/.zshrc ws/node_modules/.zshrc ws/a/.idea/x ws/e/.idea/too/far/down ws/a/.git/config",
 			"r-:ws/a/b/.ZSHRC rw:ws/a/b/c/.zshrc rw:ws/node_modules/.zshrc r-:ws/a/.idea/new rw:ws/e/.idea/new rw:ws/a/.git/config"},
 		{"hooks that a nested repository lacks", cwd + `"allowRead": []`, "", "ws/a/.git/HEAD", "r-:ws/a/.git/hooks/h rw:ws/a/.git/config rw:ws/b/.git/hooks/h"},
 		{"a trailing globstar names all below", `"denyRead": ["**/a/**", "~"], "allowWrite": ["a/b"], "allowRead": ["~/*/**"]`, "", "ws/a/b/f ws/d/a home/f home/d/f", "--:ws/a/b/f r-:ws/d/a --:home/f r-:home/d/f"},

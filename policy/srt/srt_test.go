@@ -1,6 +1,7 @@
 package srt
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -198,8 +199,24 @@ func TestDescribe(t *testing.T) {
 	loaded.ExpectDescription("*.a.com:443", "but not `a.com` itself")
 }
 
+func BenchmarkLoadLarge(b *testing.B) {
+	list := func(layout string) string {
+		items := make([]string, 400)
+		for i := range items {
+			items[i] = fmt.Sprintf(`"`+layout+`"`, i)
+		}
+		return "[" + strings.Join(items, ",") + "]"
+	}
+	filesystem := fmt.Sprintf(`"denyRead": %s, "allowRead": %s, "allowWrite": %s, "denyWrite": %s`, list("d%d/**/*.key"), list("r%d"), list("w%d"), list("w%d/x"))
+	benchmark(b, document(filesystem, `"allowedDomains": `+list("h%d.a.com")+`, "deniedDomains": `+list("*.h%d.b.com"), ""))
+}
+
 func BenchmarkLoad(b *testing.B) {
-	loaded := load(b, policy.Linux, document(`"denyRead": ["~/.ssh", "~/.aws", "**/.env"], "allowWrite": [".", "/tmp"], "denyWrite": [".env"]`, `"allowedDomains": ["a.com", "*.b.com"]`, ""), "")
+	benchmark(b, document(`"denyRead": ["~/.ssh", "~/.aws", "**/.env"], "allowWrite": [".", "/tmp"], "denyWrite": [".env"]`, `"allowedDomains": ["a.com", "*.b.com"]`, ""))
+}
+
+func benchmark(b *testing.B, settings string) {
+	loaded := load(b, policy.Linux, settings, "")
 	for b.Loop() {
 		if _, err := (Format{}).Load(loaded.Request); err != nil {
 			b.Fatal(err)

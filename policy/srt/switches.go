@@ -22,7 +22,11 @@ func (s *settings) lowerSwitches() {
 		if node := loophole.node; node.IsTrue() && loophole.os == s.OS {
 			origin := s.layer.AtKey(node)
 			s.p.Escapes = append(s.p.Escapes, policy.Escape{Kind: policy.Loophole, Name: node.Key, Detail: loophole.consequences, Identity: node.Key, Origin: origin})
-			s.note(origin, true, "`run` does not apply "+node.Key+", so it is stricter than srt.")
+			if node.Key == "enableWeakerNetworkIsolation" {
+				s.p.Network.MachServices = append(s.p.Network.MachServices, policy.Setting{Value: "com.apple.trustd.agent", Origin: origin})
+			} else {
+				s.note(origin, true, "`run` does not apply "+node.Key+", so it is stricter than srt.")
+			}
 		}
 	}
 	for _, program := range [...]*syntax.Node{

@@ -94,8 +94,8 @@ func (l *lowering) protect(freeze func(reading)) {
 	}
 	depth := cmp.Or(l.SearchDepth, defaultSearchDepth)
 	skipped := policy.Pattern{Base: workspace, Glob: "**/node_modules", MaxDepth: depth}
-	search := func(names string, needs policy.Needs, depth int) {
-		pattern := policy.Pattern{Base: workspace, Glob: "**/" + names, FoldCase: true, Needs: needs, MaxDepth: depth}
+	search := func(names string, needs policy.Needs, maxDepth int) {
+		pattern := policy.Pattern{Base: workspace, Glob: "**/" + names, FoldCase: true, Needs: needs, MaxDepth: maxDepth, ContentDepth: depth + 1}
 		l.emit(reading{Entry: &protection, pattern: pattern}, policy.Write, policy.Deny, skipped)
 	}
 	search("{"+protectedFiles+"}", policy.NeedsFile, depth)

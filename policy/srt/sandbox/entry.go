@@ -86,21 +86,31 @@ func (r reading) isGlob() bool { return r.pattern.Glob != "" }
 type list struct {
 	plain, globs []reading
 	byPath       map[string]int
+	globsByBase  map[string][]int
 }
 
 func (s *list) add(r reading) {
+	if s.byPath == nil {
+		s.byPath, s.globsByBase = map[string]int{}, map[string][]int{}
+	}
 	if r.isGlob() {
+		s.globsByBase[r.pattern.Base] = append(s.globsByBase[r.pattern.Base], len(s.globs))
 		s.globs = append(s.globs, r)
 		return
-	}
-	if s.byPath == nil {
-		s.byPath = map[string]int{}
 	}
 	s.byPath[r.pattern.Base] = len(s.plain)
 	s.plain = append(s.plain, r)
 }
 
-func (s *list) all() []reading { return append(s.plain[:len(s.plain):len(s.plain)], s.globs...) }
+func (s *list) all(yield func(reading) bool) {
+	for _, readings := range [...][]reading{s.plain, s.globs} {
+		for _, r := range readings {
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
 
 // at returns the plain reading that names exactly this path.
 func (s *list) at(name string) (reading, bool) {
@@ -126,9 +136,12 @@ func (s *list) covering(name string) (reading, bool) {
 	if r, ok := s.around(name); ok {
 		return r, true
 	}
-	for _, r := range s.globs {
-		if r.pattern.Covers(nil, name) {
-			return r, true
+	for base := name; base != "/" && len(s.globs) > 0; {
+		base = parent(base)
+		for _, i := range s.globsByBase[base] {
+			if s.globs[i].pattern.Covers(nil, name) {
+				return s.globs[i], true
+			}
 		}
 	}
 	return reading{}, false

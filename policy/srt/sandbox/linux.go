@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // mountKind orders the mounts of one path: a deny first, so that a grant of the same folder wins.
@@ -27,28 +28,13 @@ type mount struct {
 // which stops writes too, and the grants inside it are mounted back; write denies come last.
 func (l *lowering) lowerMounts() {
 	l.hideIncludedSSHConfig()
-	for _, glob := range slices.Clone(l.hidden.globs) {
-		l.hideLinkTargets(&l.hidden, glob)
-		l.pinMatches(&l.hidden, glob, l.existing(l.reopened, l.roots))
-	}
-	for _, glob := range l.credentials.globs {
-		l.hideLinkTargets(&l.credentials, glob)
-	}
-	for _, glob := range l.reopened.globs {
-		l.pinMatches(&l.reopened, glob, l.existing(l.hidden, l.roots))
-	}
+	l.hideLinkTargets(&l.hidden)
+	l.hideLinkTargets(&l.credentials)
+	l.pinMatches(&l.hidden, l.reopened, l.roots)
+	l.pinMatches(&l.reopened, l.hidden, l.roots)
 	l.mountPlain()
-	for _, glob := range l.reopened.globs {
-		for _, part := range l.partition(glob, l.existing(l.hidden)) {
-			l.emit(part.reading, policy.Read, policy.Allow, part.except...)
-		}
-	}
-	for _, glob := range l.hidden.globs {
-		for _, part := range l.partition(glob, l.existing(l.reopened, l.roots)) {
-			l.hideMatches(part)
-		}
-	}
-	for _, credential := range l.credentials.all() {
+	l.mountGlobs()
+	for credential := range l.credentials.all {
 		l.emit(credential, policy.ReadWrite, policy.Deny)
 	}
 	for _, deny := range l.frozen.plain {
@@ -63,6 +49,20 @@ func (l *lowering) lowerMounts() {
 	}
 }
 
+func (l *lowering) mountGlobs() {
+	denies, grants := l.rivals(l.reopened, l.hidden), l.rivals(l.hidden, l.reopened, l.roots)
+	for _, glob := range l.reopened.globs {
+		for _, part := range l.partition(glob, denies) {
+			l.emit(part.reading, policy.Read, policy.Allow, part.except...)
+		}
+	}
+	for _, glob := range l.hidden.globs {
+		for _, part := range l.partition(glob, grants) {
+			l.hideMatches(part)
+		}
+	}
+}
+
 func (l *lowering) hideIncludedSSHConfig() {
 	if name := l.m.System("/etc/ssh/ssh_config.d"); l.m.Files.Exists(name) {
 		entry := &Entry{Origin: policy.BuiltIn, Quiet: true, Why: "ssh would reject the owner of these files inside the sandbox"}
@@ -70,11 +70,12 @@ func (l *lowering) hideIncludedSSHConfig() {
 	}
 }
 
-// existing yields the paths of the plain readings that are on disk.
-func (l *lowering) existing(lists ...list) (names []string) {
-	for _, s := range lists {
+// rivals returns the existing plain paths of other lists that the globs of one list cover.
+func (l *lowering) rivals(of list, others ...list) (names []string) {
+	of.plain = nil
+	for _, s := range others {
 		for _, r := range s.plain {
-			if l.present(r) {
+			if _, covered := of.covering(r.pattern.Base); covered && l.present(r) {
 				names = append(names, r.pattern.Base)
 			}
 		}
@@ -87,21 +88,26 @@ func (l *lowering) present(r reading) bool {
 }
 
 // hideLinkTargets denies what the links that a glob matches in its own folder lead to.
-func (l *lowering) hideLinkTargets(denies *list, glob reading) {
-	for _, link := range l.m.LinksMatching(glob.pattern) {
-		l.admit(denies, l.reading(glob.Entry, link, ""), policy.DeniesRead)
+func (l *lowering) hideLinkTargets(denies *list) {
+	links := format.LinkFinder{Machine: l.m}
+	for _, glob := range denies.globs {
+		for _, link := range links.Matching(glob.pattern) {
+			l.admit(denies, l.reading(glob.Entry, link, ""), policy.DeniesRead)
+		}
 	}
 }
 
-// pinMatches adds as plain readings the matches of a glob that lie at or above other entries,
-// so that depth decides between them without a walk of the disk.
-func (l *lowering) pinMatches(to *list, glob reading, others []string) {
-	exact := glob.pattern
-	exact.Exact = true
-	for _, other := range others {
-		for name := other; len(name) > len(exact.Base) && glob.pattern.Covers(nil, name); name = parent(name) {
-			if _, pinned := to.at(name); !pinned && exact.Covers(nil, name) {
-				to.add(reading{glob.Entry, policy.Pattern{Base: name, Needs: exact.Needs}, name, false})
+// pinMatches adds as plain readings the matches of a list's globs that lie at or above other
+// entries, so that depth decides between them without a walk of the disk.
+func (l *lowering) pinMatches(to *list, others ...list) {
+	for _, other := range l.rivals(*to, others...) {
+		for _, glob := range to.globs {
+			exact := glob.pattern
+			exact.Exact = true
+			for name := other; glob.pattern.Covers(nil, name); name = parent(name) {
+				if _, pinned := to.at(name); !pinned && exact.Covers(nil, name) {
+					to.add(reading{glob.Entry, policy.Pattern{Base: name, Needs: exact.Needs}, name, false})
+				}
 			}
 		}
 	}

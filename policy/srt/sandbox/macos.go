@@ -18,7 +18,7 @@ func (l *lowering) lowerSeatbelt() {
 			l.emit(deny, policy.Read, policy.Deny)
 		}
 	}
-	for _, allow := range l.reopened.all() {
+	for allow := range l.reopened.all {
 		l.emit(allow, policy.Read, policy.Allow).Pattern = granted(allow)
 	}
 	for _, deny := range late {
@@ -27,13 +27,13 @@ func (l *lowering) lowerSeatbelt() {
 	for _, deny := range l.hidden.globs {
 		l.emit(deny, policy.Read, policy.Deny, l.exemptions(deny)...)
 	}
-	for _, credential := range l.credentials.all() {
+	for credential := range l.credentials.all {
 		l.emit(credential, policy.Read, policy.Deny)
 	}
-	for _, root := range l.roots.all() {
+	for root := range l.roots.all {
 		l.emit(root, policy.Write, policy.Allow).Pattern = granted(root)
 	}
-	for _, deny := range l.frozen.all() {
+	for deny := range l.frozen.all {
 		l.freezeClause(deny)
 	}
 	l.protect(l.freezeClause)
@@ -47,7 +47,7 @@ func granted(r reading) policy.Pattern {
 // exemptions returns the allowRead entries that a denied glob itself covers. The runtime judges
 // a glob among them by one path that it matches.
 func (l *lowering) exemptions(deny reading) (except []policy.Pattern) {
-	for _, allow := range l.reopened.all() {
+	for allow := range l.reopened.all {
 		if deny.pattern.Overlaps(allow.pattern) && deny.pattern.Covers(nil, sample(allow.pattern)) {
 			except = append(except, granted(allow))
 		}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -19,17 +20,18 @@ func (l *lowering) review() {
 			}
 		}
 	}
-	l.each(l.roots.all(), l.reviewRoot)
-	l.each(l.reopened.all(), l.reviewReopened)
-	l.each(l.hidden.plain, l.reviewTie)
-	l.each(l.hidden.all(), l.reviewBareName)
-	l.each(l.credentials.all(), l.reviewBareName)
-	l.each(l.frozen.all(), l.reviewBareName)
+	l.each(l.roots.all, l.reviewRoot)
+	l.each(l.reopened.all, l.reviewReopened)
+	l.reviewIdleReopened()
+	l.each(slices.Values(l.hidden.plain), l.reviewTie)
+	l.each(l.hidden.all, l.reviewBareName)
+	l.each(l.credentials.all, l.reviewBareName)
+	l.each(l.frozen.all, l.reviewBareName)
 	l.reviewShell()
 }
 
-func (l *lowering) each(readings []reading, review func(reading)) {
-	for _, r := range readings {
+func (l *lowering) each(readings iter.Seq[reading], review func(reading)) {
+	for r := range readings {
 		if !r.Quiet {
 			review(r)
 		}
@@ -133,22 +135,40 @@ func (l *lowering) reviewReopened(allow reading) {
 				local(true).because(deny, "denied here")
 		}
 	}
-	if !l.mayReopen(allow) {
+}
+
+// reviewIdleReopened finds the allowRead entries that meet no deny, in any working folder or on any
+// machine. So a deny of a top-level folder counts for every entry, and one of home for the relative ones.
+func (l *lowering) reviewIdleReopened() {
+	var homeDenied bool
+	for deny := range l.hidden.all {
+		if !deny.relative() && depth(deny.meant) <= 1 {
+			return
+		}
+		homeDenied = homeDenied || !deny.relative() && files.Within(l.m.Home, deny.meant)
+	}
+	var idle []reading
+	for allow := range l.reopened.all {
+		if (!homeDenied || !allow.relative()) && !l.meetsDeny(allow) {
+			idle = append(idle, allow)
+		}
+	}
+	for _, allow := range idle {
 		l.remark(allow.Entry, policy.Inert, "This entry has no effect: everything is readable already, and allowRead only reopens what denyRead hides. To restrict reads, deny a wider folder such as `~`.").
-			mild(slices.ContainsFunc(l.reopened.all(), l.mayReopen)).offerRemoval()
+			mild(len(idle) < len(l.reopened.plain)+len(l.reopened.globs)).offerRemoval()
 	}
 }
 
-// mayReopen reports whether an allowRead entry could meet a deny, in some working folder or on
-// some machine. So a deny of home, or of a top-level folder, counts for every entry.
-func (l *lowering) mayReopen(allow reading) bool {
-	if _, hidden := l.hidden.covering(sample(allow.pattern)); hidden {
-		return true
+func (l *lowering) meetsDeny(allow reading) bool {
+	if _, hidden := l.hidden.covering(sample(allow.pattern)); hidden || !allow.isGlob() {
+		return hidden
 	}
-	return slices.ContainsFunc(l.hidden.all(), func(deny reading) bool {
-		broad := !deny.relative() && (depth(deny.meant) <= 1 || allow.relative() && files.Within(l.m.Home, deny.meant))
-		return broad || allow.isGlob() && allow.pattern.Overlaps(deny.pattern)
-	})
+	for deny := range l.hidden.all {
+		if allow.pattern.Overlaps(deny.pattern) {
+			return true
+		}
+	}
+	return false
 }
 
 // reviewTie finds a read deny that an entry for the very same path undoes.
