@@ -25,5 +25,6 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: go test -v ./seatbelt/...
+      - run: go test -v ./seatbelt/... ./internal/run/...
+      - run: go test -v -run 'Doctor|Seatbelt|SBPL' ./cmd/sbx-ls
       - run: go run ./cmd/sbx-ls doctor
