@@ -104,5 +104,8 @@ func (b *builder) commandRules() []Row {
 			lists[rule.Verdict].add(literal(rule.Text), rule.Origin)
 		}
 	}
+	for _, guard := range b.policy.Guards {
+		lists[guard.Verdict].add(literal(guard.Name), guard.Origin)
+	}
 	return b.rows(lists[:]...)
 }

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -50,7 +51,7 @@ func (p *Preview) Data() Data {
 	model := p.policy
 	data := Data{
 		Agent: model.Agent, OS: model.OS, Workspace: policy.DisplayPath(model.Workspace, ""),
-		Mode: model.Mode.Value, Network: model.Network.Mode.String(), Approval: model.Approval.Value,
+		Mode: secret.Redact(model.Mode.Value), Network: model.Network.Mode.String(), Approval: secret.Redact(model.Approval.Value),
 		Title: p.Title, Summary: p.Summary, Alerts: p.rowData(p.Alerts),
 	}
 	for _, section := range p.Sections {
