@@ -72,9 +72,7 @@ func (g *grant) set(file string, value any, keys ...string) {
 // that is not plain goes into an inline table. A later argument for that key would replace the
 // table, so they are joined.
 func (g *grant) override(value any, keys []string) {
-	plain := slices.IndexFunc(keys, func(key string) bool {
-		return strings.ContainsFunc(key, func(r rune) bool { return !isNameCharacter(r) })
-	})
+	plain := slices.IndexFunc(keys, func(key string) bool { return !isPlainName(key) })
 	if plain < 0 {
 		g.Overrides = append(g.Overrides, strings.Join(keys, ".")+"="+syntax.FormatValue(syntax.TOML, value))
 		return

@@ -69,6 +69,9 @@ func (g *grant) addDenies(layer *format.Layer, boundary format.Boundary) {
 	if g.posture.mode == "" {
 		file = g.fileAbove(layer, g.config.Get(permissionsKey, g.posture.name))
 	}
+	if g.posture.selector == nil && g.posture.mode == workspaceWrite && g.layerAt(file).Role != format.Project {
+		g.Remedy.Title += "; folders with no trust entry become writable too"
+	}
 	name := g.profileIn(file)
 	if g.profile.Get("filesystem", scanDepthKey) == nil && slices.ContainsFunc(subpaths, hasGlob) && !slices.ContainsFunc(g.entries, func(e entry) bool { return e.glob != "" }) {
 		g.set(file, hardeningDepth, permissionsKey, name, "filesystem", scanDepthKey)

@@ -24,7 +24,7 @@ type source struct {
 // openLayers finds every layer and merges those that apply. Project layers rank below flags and
 // the managed config, but depend on the trust entries there.
 func (l *loader) openLayers() error {
-	if strings.ContainsFunc(l.Profile, func(r rune) bool { return !isNameCharacter(r) }) {
+	if !isPlainName(l.Profile) {
 		return fmt.Errorf("%q is not a profile name: Codex allows letters, digits, _ and -", l.Profile)
 	}
 	flags, err := l.parseOverrides()
@@ -56,6 +56,8 @@ func (l *loader) openLayers() error {
 	l.openRules()
 	return nil
 }
+
+func isPlainName(name string) bool { return strings.TrimLeftFunc(name, isNameCharacter) == "" }
 
 func isNameCharacter(r rune) bool {
 	return r == '_' || r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'

@@ -81,7 +81,9 @@ func (l *loader) reviewServer(server *syntax.Node) {
 	}
 	for _, member := range server.Members() {
 		switch member.Key {
-		case "command", "cwd", "url":
+		case "command":
+			l.reviewProgram(member)
+		case "cwd", "url":
 			l.reviewUnexpanded(member, "Write the value in full.")
 		case "args":
 			l.reviewArguments(member)
@@ -98,6 +100,24 @@ func (l *loader) reviewServer(server *syntax.Node) {
 				l.reviewVariableName(name)
 			}
 		}
+	}
+}
+
+// reviewProgram finds a command that only a shell could start.
+func (l *loader) reviewProgram(command *syntax.Node) {
+	program, rest, several := strings.Cut(stringOf(command), " ")
+	switch {
+	case strings.HasPrefix(program, "~/"):
+		right := path.Join(l.Home, command.Text[1:])
+		l.ignore(policy.NeverMatches, l.at(command), "Codex does not expand ~ in a command, so this server does not start. Write the full path.").
+			choice("Write the full path", syntax.Replace{Node: command, Value: right})
+	case several && (!strings.ContainsAny(program, `/\`) || strings.HasPrefix(rest, "-")):
+		d := l.ignore(policy.NeverMatches, l.at(command), "No shell splits this, so Codex looks for one program with the whole text as its name. Keep the program here, and put the other words in args.")
+		if command.Parent.Get("args") == nil && !strings.ContainsAny(command.Text, `"'\$&|;=<>`) {
+			d.fix("Move the arguments to args", syntax.Replace{Node: command, Value: program}, set(strings.Fields(rest), append(command.Parent.Path(), "args")...))
+		}
+	default:
+		l.reviewUnexpanded(command, "Write the value in full.")
 	}
 }
 

@@ -66,7 +66,7 @@ func (m *mounts) checkRoot(e *entry) {
 		m.fail(e, "%s is a file, as in every git worktree, and Codex can make only a folder writable. To allow commits, grant %s and %s.",
 			m.show(e.path), m.show(checkout.CommonDir), m.show(checkout.GitDir))
 	case m.isFile(e.path):
-		m.fail(e, "%s is a file, and Codex can make only a folder writable. Grant a folder, such as %s.", m.show(e.path), m.show(path.Dir(e.path)))
+		m.fail(e, "%s is a file, and Codex can make only a folder writable. Grant the folder that holds it, if that holds nothing else that matters.", m.show(e.path))
 	case link != "" && (root.target != "/" && !missing || e.listed):
 		m.failOnLink(e, link)
 	case missing && e.listed && m.needsPlaceholder(e) != nil && !slices.Contains(protectedNames[:], path.Base(m.firstMissing(e.target))):

@@ -148,14 +148,7 @@ func (l *loader) configuredPosture() posture {
 // defaultPosture is what applies when no layer chooses: any trust entry, even "untrusted", gives
 // the workspace.
 func (l *loader) defaultPosture() posture {
-	if profiles := l.definedProfiles.Members(); len(profiles) > 0 && !l.isBroken(profiles[0]) {
-		first := profiles[0]
-		d := l.refuse(l.atKey(first), "Permission profiles are defined, but none is selected. Add default_permissions = %s at the top of config.toml.", quote(first.Key)).
-			local(l.isShared(first))
-		if l.config.Get(permissionsKey, first.Key) != nil {
-			d.offerIn(d.Origin, len(profiles) > 1, "Select the profile "+quote(first.Key), set(first.Key, selectorKey))
-		}
-	}
+	l.refuseUnselectedProfiles()
 	p := posture{name: workspaceWrite, mode: workspaceWrite, options: l.configuredOptions()}
 	switch level := l.trustLevel(); {
 	case level != nil:

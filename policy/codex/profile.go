@@ -91,3 +91,20 @@ func (l *loader) offerProfileName(d draft, reference *syntax.Node) {
 		d.fix("Change to "+quote(right), syntax.Replace{Node: reference, Value: right})
 	}
 }
+
+// refuseUnselectedProfiles is for a config that has neither sandbox_mode nor default_permissions.
+func (l *loader) refuseUnselectedProfiles() {
+	profiles := l.definedProfiles.Members()
+	if len(profiles) == 0 || l.isBroken(profiles[0]) {
+		return
+	}
+	first := profiles[0]
+	if first.Key == "filesystem" || first.Key == "network" {
+		l.refuse(l.atKey(first), "Codex takes %s for the name of a profile, which nothing selects. Write [permissions.<name>.%s], and select it with default_permissions.", quote(first.Key), first.Key)
+		return
+	}
+	d := l.refuse(l.atKey(first), "Permission profiles are defined, but none is selected. Add default_permissions = %s at the top of config.toml.", quote(first.Key)).local(l.isShared(first))
+	if l.config.Get(permissionsKey, first.Key) != nil {
+		d.offerIn(d.Origin, len(profiles) > 1, "Select the profile "+quote(first.Key), set(first.Key, selectorKey))
+	}
+}

@@ -70,6 +70,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for _, f := range []finding{
 		inUser("[permissions.a]\nextends = ':workspace'", 1, "none is selected"),
+		inUser("[permissions.network]", 1, "for the name of a profile"),
 		inUser("default_permissions = 'dev'", 1, "No permission profile is called"),
 		inUser("default_permissions = 'workspace-write'", 1, "No permission profile"),
 		inUser("default_permissions = ':workspace-write'", 1, "no built-in profile"),
@@ -180,10 +181,17 @@ func TestIgnoredSettings(t *testing.T) {
 		onThisMachine(tree{user: profile(":workspace", inWorkspace("'keys/**' = 'deny'"))}, 5, "only the files that exist"),
 		onThisMachine(tree{user: profile(":workspace", inWorkspace("'**/.env{,.*}' = 'deny'"))}, 5, "empty choice"),
 		onThisMachine(tree{user: profile(":workspace", "'~/a' = 'deny'", "'~/a/b' = 'read'")}, 6, "stays unreadable"),
+		inUser(profile(":workspace", "'/.env' = 'deny'"), 5, "root of the disk"),
 		inUser(roots("'.'"), 3, "not at the project"),
 		onThisMachine(tree{user: roots("'{WS}'")}, 3, "git commit fail"),
 		onThisMachine(worktree(roots("'{ROOT}/main/.git'")), 3, "in this worktree"),
-		{project, tree{user: roots("'/opt'") + trust, project: roots("'/srv'")}, 3, "Arrays replace", true},
+		onThisMachine(worktree(profile(":workspace", "'{ROOT}/main/.git' = 'write'")), 5, "not enough for git"),
+		onThisMachine(worktree(writeMode), 1, "is a git worktree"),
+		onThisMachine(tree{user: roots("'~/no'")}, 3, "skips a missing root"),
+		onThisMachine(tree{user: roots("'~/l'"), "home/l": "-> v", "home/v/": ""}, 3, "on macOS no command"),
+		inUser("[mcp_servers.a]\ncommand = 'npx -y tool'", 2, "No shell splits"),
+		inUser("[mcp_servers.a]\ncommand = '~/bin/tool'", 2, "does not expand ~"),
+		{project, tree{user: roots("'/opt'") + trust, project: roots("'/var'")}, 3, "Arrays replace", true},
 		inUser("[mcp_servers.a]\ncommand = 'x'\nargs = ['--key=${KEY}']", 3, "${KEY} is passed on as literal text"),
 		inUser("[mcp_servers.a]\ncommand = 'x'\nenv.KEY = '$KEY'", 3, "list its name in env_vars"),
 		inUser("[mcp_servers.a]\nurl = 'x'\nbearer_token_env_var = '$KEY'", 3, "bare name"),
@@ -198,6 +206,17 @@ func TestIgnoredSettings(t *testing.T) {
 		inRules("prefix_rule(['git'], 'prompt')\nprefix_rule(['git', 'status'])", 2, "never decides"),
 	} {
 		f.check(t, func(p *policy.Policy) bool { return len(p.Faults) == 0 })
+	}
+}
+
+func TestOldProfileMovesToItsFile(t *testing.T) {
+	const lines = "# careful\nsandbox_mode = 'read-only' # always\n"
+	w := scene{files: tree{user: fullMode + "[profiles.safe]\n" + lines + trust}, Request: format.Request{Focus: user}}.build(t)
+	w.request.Profile = "safe"
+	w.apply(w.remarks()[0].Remedies[0])
+	w.expect("r:ws/a")
+	if got := w.Read("home/.codex/safe.config.toml"); got != lines {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -31,7 +32,7 @@ func (l *loader) review() {
 	for _, profile := range without(l.requirements.Get(permissionsKey), "filesystem").Members() {
 		l.reviewProfile(profile)
 	}
-	l.reviewRepositoryRoots(l.posture.options.roots)
+	l.reviewRootsOnDisk()
 	l.reviewUnselectedProfiles()
 	l.reviewNetwork()
 	l.reviewEnvironment()
@@ -125,59 +126,6 @@ func (l *loader) someProfileFileWrites(s *source) bool {
 	return false
 }
 
-func (l *loader) reviewRoots(s *source) {
-	roots := s.root.Get(workspaceKey, "writable_roots")
-	for _, root := range roots.Elements() {
-		if !root.Is(syntax.String) {
-			continue
-		}
-		meant := l.locate(root)
-		l.usePath(root, meant, policy.GrantsWrite)
-		// Variables, wildcards and Windows paths have findings of their own.
-		if s.flag != "" || l.isAnchored(root.Text) || strings.ContainsAny(root.Text, `$%*\:~`) || strings.HasPrefix(root.Text, "..") || meant != s.base && l.Files.Exists(meant) {
-			continue
-		}
-		d := l.ignore(policy.NeverMatches, l.at(root), "A relative root starts at the folder of this file, not at the project, so this means %s. The working folder is writable without being listed.", l.show(meant))
-		if right := path.Join("..", root.Text); s.Role == format.Project && right != ".." {
-			d.choice("Change to "+quote(right), syntax.Replace{Node: root, Value: right})
-		}
-		d.offerIn(d.Origin, meant != s.base, "Remove this root", remove(root))
-	}
-}
-
-// reviewRepositoryRoots finds roots that seem meant to allow commits, and do not.
-func (l *loader) reviewRepositoryRoots(roots *syntax.Node) {
-	if len(roots.Elements()) == 0 || l.posture.mode != workspaceWrite {
-		return
-	}
-	writable := func(name string) bool {
-		return l.policy.Files.Verdict(nil, policy.Write, l.resolve(name)) == policy.Allow
-	}
-	var own format.Checkout
-	if onDisk(l.Dir) {
-		own, _ = l.FindCheckout(l.Dir)
-	}
-	for _, root := range roots.Children {
-		if !root.Is(syntax.String) || !onDisk(l.locate(root)) {
-			continue
-		}
-		folder := l.Files.Resolve(l.locate(root))
-		if folder == own.CommonDir && !writable(own.GitDir) {
-			l.offerRoots(l.ignore(policy.Protected, l.at(root), "This is not enough for git in this worktree: its own folder, %s, stays read-only until it is listed too.", l.show(own.GitDir)), roots, own.GitDir)
-		} else if checkout, ok := l.CheckoutAt(folder); ok && holdsMarker(l.Machine, folder, ".git") && !writable(checkout.GitDir) {
-			needed := slices.Compact([]string{checkout.CommonDir, checkout.GitDir})
-			l.offerRoots(l.surprise(policy.Protected, l.at(root), "The .git of this repository stays read-only, so git add and git commit fail in it. Listing %s allows them, and also lets commands plant git hooks.", l.show(checkout.CommonDir)), roots, needed...)
-		}
-	}
-}
-
-func (l *loader) offerRoots(d draft, roots *syntax.Node, folders ...string) {
-	for i, folder := range folders {
-		folders[i] = l.Abbreviate(folder)
-	}
-	d.local(true).choice("Also make "+strings.Join(folders, " and ")+" writable", syntax.Append{Path: roots.Path(), Values: anyOf(folders)})
-}
-
 // reviewReplacedArrays finds a project's list that discards the user's, where its author probably meant to add.
 func (l *loader) reviewReplacedArrays(i int) {
 	s := l.stack[i]
@@ -220,10 +168,30 @@ func (l *loader) reviewOldProfiles(s *source) {
 		if s.Role == format.User && old.Key == l.Profile {
 			l.refuse(l.atKey(old), "--profile %s cannot be used while this table exists. Move its keys to %s.", old.Key, l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
 		} else if stringOf(s.root.Get("profile")) != old.Key {
-			l.ignore(policy.Inert, l.atKey(old), "[profiles] tables no longer have any effect, and --profile refuses their names. Move these keys to the top level of %s.",
+			d := l.ignore(policy.Inert, l.atKey(old), "[profiles] tables no longer have any effect, and --profile refuses their names. Move these keys to the top level of %s.",
 				l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
+			l.offerProfileFile(d, s, old)
 		}
 	}
+}
+
+// offerProfileFile adds the edit that moves the lines of an old profile, as they are, to a new file.
+func (l *loader) offerProfileFile(d draft, s *source, old *syntax.Node) {
+	file := path.Join(path.Dir(s.Path), old.Key+profileSuffix)
+	if s.Role != format.User || len(old.Members()) == 0 || !isPlainName(old.Key) || l.Files.Exists(file) {
+		return
+	}
+	source, end := s.Doc.Source, s.Doc.Extent(old).End
+	rest, _, _ := strings.Cut(source[end:], "\n")
+	lines := source[min(old.Span.End, end):end+len(rest)] + "\n"
+	// A table with headers below it, or an inline one, cannot be copied as text.
+	if source[old.Span.Start] != '[' || strings.Contains(lines, "\n[") {
+		return
+	}
+	d.Remedies = append(d.Remedies, policy.Remedy{Title: "Move it to " + path.Base(file), Choice: true, Edits: []policy.FileEdit{
+		{Path: file, Text: []text.Edit{{New: strings.TrimLeft(lines, " \r\n")}}},
+		{Path: s.Path, Changes: []syntax.Change{remove(old)}},
+	}})
 }
 
 func (l *loader) reviewProvider(provider *syntax.Node) {

@@ -34,6 +34,7 @@ func (l *loader) reviewNetwork() {
 		}
 	case mode == policy.NetworkOff && own.Get("enabled") == nil && allowsHosts(own):
 		l.ignore(policy.Inert, l.atKey(own.Get("domains")), "These hosts are not reachable: the profile's network is off. It needs enabled = true in its network table, and the network_proxy feature to keep other hosts out.").
+			local(l.isShared(own) && l.profile.Get("extends") == nil).
 			choice("Turn the network on for these hosts", set(true, append(own.Path(), "enabled")...), enableProxy(feature))
 	case mode == policy.NetworkOff && allowsHosts(feature) && l.posture.selector != nil && l.sourceOf(l.posture.selector) == l.sourceOf(feature):
 		l.ignore(policy.Inert, l.atKey(feature.Get("domains")), "These hosts are not reachable: the proxy only filters a network that is on, and under %s it is off.", quote(l.posture.name))

@@ -81,12 +81,11 @@ func (l *loader) reportFlaw(d declaration) {
 // offerAnchor repairs a key that is not absolute.
 func (l *loader) offerAnchor(d draft, node *syntax.Node) {
 	relative := strings.TrimPrefix(node.Key, "./")
-	workspace := node.Parent.Get(workspaceToken)
 	if rest, ok := cutHomeVariable(node.Key); ok {
 		right := path.Join("~", rest)
 		d.fix("Change to "+quote(right), syntax.Rename{Node: node, Key: right})
-	} else if (relative == "." || isDescendant(relative)) && !strings.ContainsAny(relative, `$%\:~`) && (workspace == nil || workspace.Is(syntax.Table)) {
-		d.fix(`Move it under ":workspace_roots"`, syntax.Move{Node: node, Path: append(node.Parent.Path(), workspaceToken, relative)})
+	} else if (relative == "." || isDescendant(relative)) && !strings.ContainsAny(relative, `$%\:~`) {
+		l.offerWorkspaceMove(d, node, relative)
 	}
 }
 
@@ -125,8 +124,30 @@ func (l *loader) reviewDeclaration(d declaration) {
 	}
 	role := [...]policy.PathRole{read: policy.GrantsRead, write: policy.GrantsWrite, deny: policy.DeniesRead}[d.access]
 	l.useKey(node, e.path, role).Glob = d.glob
+	if !nested {
+		l.reviewLeadingSlash(node)
+	}
 	if !d.glob && strings.Contains(e.path, ",") && strings.Contains(e.path, "{") && l.isMissing(e.path) {
 		l.ignore(policy.NeverMatches, l.atKey(node), "Braces are literal characters unless the key also has a *, ? or [. Give each name a line of its own.")
+	}
+}
+
+// reviewLeadingSlash finds a path that was written as in .gitignore, where / is the project.
+func (l *loader) reviewLeadingSlash(node *syntax.Node) {
+	relative, absolute := strings.CutPrefix(node.Key, "/")
+	first, _, _ := strings.Cut(relative, "/")
+	hidden := strings.HasPrefix(first, ".")
+	if !absolute || !isDescendant(relative) || hasGlob(first) && !hidden || l.Files.Exists("/"+first) || !hidden && (!onDisk(l.Dir) || !l.Files.Exists(childOf(l.Dir, first))) {
+		return
+	}
+	d := l.ignore(policy.NeverMatches, l.atKey(node), `A leading / is the root of the disk, not of the project, and there is no %s. For a path in the project, put %s under ":workspace_roots".`, quote("/"+first), quote(relative))
+	l.offerWorkspaceMove(d.local(!hidden), node, relative)
+}
+
+// offerWorkspaceMove adds the edit that makes an entry a subpath of the workspace.
+func (l *loader) offerWorkspaceMove(d draft, node *syntax.Node, relative string) {
+	if workspace := node.Parent.Get(workspaceToken); node.Is(syntax.String) && (workspace == nil || workspace.Is(syntax.Table)) {
+		d.fix(`Move it under ":workspace_roots"`, syntax.Move{Node: node, Path: append(node.Parent.Path(), workspaceToken, relative)})
 	}
 }
 
@@ -135,8 +156,8 @@ func (l *loader) reportUnknownToken(anchor *syntax.Node) {
 	token, sub, hasSub := strings.Cut(anchor.Key, "/")
 	if hasSub && isWorkspaceToken(token) {
 		d := l.ignore(policy.MalformedRule, l.atKey(anchor), message+` A subpath goes in a table under ":workspace_roots".`, quote(anchor.Key))
-		if workspace := anchor.Parent.Get(token); isDescendant(sub) && anchor.Is(syntax.String) && (workspace == nil || workspace.Is(syntax.Table)) {
-			d.fix("Move it into a table under "+quote(token), syntax.Move{Node: anchor, Path: append(anchor.Parent.Path(), token, sub)})
+		if isDescendant(sub) {
+			l.offerWorkspaceMove(d, anchor, sub)
 		}
 		return
 	}
