@@ -31,6 +31,7 @@ func TestFilesOnLinux(t *testing.T) {
 		{"a buried working folder cannot start", cwd + `"denyRead": ["{ROOT}"], "allowRead": ["{ROOT}"]`, "", "", "??:ws/a"},
 		{"the whole disk denied", cwd + `"denyRead": ["/"], "allowRead": ["/bin", "/usr"]`, "", "", "rw:ws/a --:home/a r-:/bin/sh"},
 		{"the shell denied", `"denyRead": ["/"]`, "", "", "??:ws/a"},
+		{"a root that is a match is not buried", `"denyRead": ["**/a/**"], "allowRead": ["a"], "allowWrite": ["a/b"]`, "", "ws/a/b/f", "rw:ws/a/b/new --:ws/a/b/f"},
 		{"log folders give way", `"denyRead": ["~/.npm"]`, "", "home/.npm/_logs/a home/.claude/debug/a", "--:home/.npm/_logs/a rw:home/.claude/debug/a"},
 		{"credentials stay hidden", `"allowRead": ["~/c/a"]`, `"credentials": {"files": [{"path": "~/c", "mode": "deny"}]}`, "home/c/a", "--:home/c/a"},
 		{"writable by default", `"default": "allow", "denyWrite": ["a"]`, "", "ws/a", "rw:ws/.bashrc rw:home/b r-:ws/a"},

@@ -103,7 +103,7 @@ func (l *lowering) pinMatches(to *list, others ...list) {
 	for _, other := range l.rivals(*to, others...) {
 		for _, glob := range to.globs {
 			exact := glob.pattern
-			exact.Exact = true
+			exact.Exact = !namesContents(glob)
 			for name := other; glob.pattern.Covers(nil, name); name = parent(name) {
 				if _, pinned := to.at(name); !pinned && exact.Covers(nil, name) {
 					to.add(reading{glob.Entry, policy.Pattern{Base: name, Needs: exact.Needs}, name, false})
@@ -111,6 +111,12 @@ func (l *lowering) pinMatches(to *list, others ...list) {
 			}
 		}
 	}
+}
+
+// namesContents reports whether a denied glob ends in /**. It then names only folders, and each
+// path below them as a match of its own.
+func namesContents(glob reading) bool {
+	return strings.HasSuffix(glob.Spelled, "/**") && !strings.HasSuffix(glob.pattern.Glob, "/**/*")
 }
 
 // part is a glob apart from the entries that override it.
@@ -129,8 +135,7 @@ func (l *lowering) partition(glob reading, others []string) []part {
 		}
 	}
 	parts := []part{{glob, covered}}
-	// With a trailing /** it names only folders, and then each path below them as a match of its own.
-	contents := strings.HasSuffix(glob.Spelled, "/**") && !strings.HasSuffix(glob.pattern.Glob, "/**/*")
+	contents := namesContents(glob)
 	if contents {
 		parts[0].except = append(slices.Clip(covered), filesOnly(glob.pattern))
 	}
