@@ -63,11 +63,11 @@ type Plan struct {
 // path writable but unreadable, nor grant one that does not exist: there the plan is stricter.
 func NewPlan(ctx context.Context, p *policy.Policy, disk policy.Disk) (*Plan, error) {
 	disk = newScannedDisk(disk)
-	points, err := turningPoints(ctx, p, disk)
+	points, rules, err := turningPoints(ctx, p, disk)
 	if err != nil {
 		return nil, err
 	}
-	t := newTree(p, disk)
+	t := newTree(p, rules, disk)
 	for _, point := range points {
 		t.add(point)
 	}

@@ -18,33 +18,64 @@ type point struct {
 	target string
 }
 
-// turningPoints returns every path that the rules name, with globs expanded, in tree order.
-func turningPoints(ctx context.Context, p *policy.Policy, disk policy.Disk) ([]point, error) {
-	points := []point{{path: "/dev"}, {path: "/proc"}, {path: p.Workspace}}
-	for i, rule := range p.Files {
-		if rule.Link != "" && rule.Verdict == policy.Allow {
-			points = append(points, linksOnTheWay(disk, rule.Link)...)
-		}
-		for _, pattern := range append([]policy.Pattern{rule.Pattern}, rule.Except...) {
-			points = append(points, point{path: pattern.Base})
-			if pattern.Glob == "" {
-				continue
-			}
-			matches, err := pattern.Expand(ctx, prune(disk, p.Files[:i], rule))
-			if err != nil {
-				return nil, fmt.Errorf("cannot expand %s (%s): %w", p.Display(pattern.String()), p.Where(rule.Origin), err)
-			}
-			for _, match := range matches {
-				points = append(points, point{path: match})
-			}
+// survey is what the rules come to on one disk.
+type survey struct {
+	policy *policy.Policy
+	disk   policy.Disk
+	points []point
+	// linkTargets hide what the links lead to that a glob hides.
+	linkTargets policy.FileRules
+}
+
+// turningPoints returns every path that the rules name, with globs expanded, in tree order. It
+// also returns the rules to enforce.
+func turningPoints(ctx context.Context, p *policy.Policy, disk policy.Disk) ([]point, policy.FileRules, error) {
+	s := &survey{policy: p, disk: disk, points: []point{{path: "/dev"}, {path: "/proc"}, {path: p.Workspace}}}
+	for i := range p.Files {
+		if err := s.addRule(ctx, i); err != nil {
+			return nil, nil, err
 		}
 	}
 	// A link is judged at its target, so a rule that names the link itself decides nothing.
-	points = slices.DeleteFunc(points, func(pt point) bool {
+	points := slices.DeleteFunc(s.points, func(pt point) bool {
 		return pt.path == "/" || pt.target == "" && (disk.Resolve(pt.path) != pt.path || disk.Kind(pt.path) == files.Link)
 	})
 	slices.SortFunc(points, func(a, b point) int { return inTreeOrder(a.path, b.path) })
-	return slices.Compact(points), nil
+	return slices.Compact(points), slices.Concat(p.Files, s.linkTargets), nil
+}
+
+func (s *survey) addRule(ctx context.Context, index int) error {
+	p, rule := s.policy, &s.policy.Files[index]
+	if rule.Link != "" && rule.Verdict == policy.Allow {
+		s.points = append(s.points, linksOnTheWay(s.disk, rule.Link)...)
+	}
+	for _, pattern := range append([]policy.Pattern{rule.Pattern}, rule.Except...) {
+		if s.points = append(s.points, point{path: pattern.Base}); pattern.Glob == "" {
+			continue
+		}
+		matches, err := pattern.Expand(ctx, prune(s.disk, p.Files[:index], rule))
+		if err != nil {
+			return fmt.Errorf("cannot expand %s (%s): %w", p.Display(pattern.String()), p.Where(rule.Origin), err)
+		}
+		for _, match := range matches {
+			s.points = append(s.points, point{path: match})
+			s.hideLinkTarget(rule, match)
+		}
+	}
+	return nil
+}
+
+// hideLinkTarget does as srt 0.0.84 does. Formats cover the links in a glob's own folder; finding
+// deeper ones takes this walk.
+func (s *survey) hideLinkTarget(rule *policy.FileRule, match string) {
+	if rule.Verdict == policy.Allow || rule.Ops&policy.Read == 0 || path.Dir(match) == rule.Pattern.Base {
+		return
+	}
+	target := s.disk.Resolve(match)
+	if target != match && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) && s.policy.Files.Match(s.disk, policy.Read, match) == rule {
+		s.points = append(s.points, point{path: target})
+		s.linkTargets = append(s.linkTargets, policy.FileRule{Ops: policy.ReadWrite, Pattern: policy.Tree(target)})
+	}
 }
 
 // linksOnTheWay returns the symbolic links that a look-up of name passes.
@@ -66,7 +97,7 @@ type prunedDisk struct {
 }
 
 // prune limits a denial to the places that an earlier rule grants.
-func prune(disk policy.Disk, earlier policy.FileRules, rule policy.FileRule) policy.Disk {
+func prune(disk policy.Disk, earlier policy.FileRules, rule *policy.FileRule) policy.Disk {
 	if rule.Verdict == policy.Allow {
 		return disk
 	}

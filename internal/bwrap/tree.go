@@ -37,8 +37,8 @@ type tree struct {
 	placeholders map[string]bool
 }
 
-func newTree(p *policy.Policy, disk policy.Disk) *tree {
-	t := &tree{policy: p, rules: p.Files.Index(), disk: disk, placeholders: map[string]bool{}}
+func newTree(p *policy.Policy, rules policy.FileRules, disk policy.Disk) *tree {
+	t := &tree{policy: p, rules: rules.Index(), disk: disk, placeholders: map[string]bool{}}
 	t.open = []*node{mountFor("/", files.Folder, t.accessAt("/", files.Folder))}
 	return t
 }
@@ -105,10 +105,6 @@ func (t *tree) addPath(parent *node, name string) {
 			t.addMissing(parent, name, want)
 		}
 	default:
-		// An empty folder may be what another run is about to remove.
-		if parent.access == writable && kind == files.Folder && len(t.disk.Scan(name)) == 0 {
-			t.placeholders[name] = true
-		}
 		t.attach(parent, mountFor(name, kind, want))
 	}
 	if last := t.open[len(t.open)-1]; last.path == t.policy.Workspace && last.action == HideFolder {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"slices"
 
 	"github.com/sbx-ls/sbx-ls/internal/run/proxy"
 	"github.com/sbx-ls/sbx-ls/internal/run/trace"
@@ -101,9 +102,13 @@ func (l *launch) newProxy() *proxy.Server {
 
 // environment is the command's own, given the proxy's port as the command sees it.
 func (l *launch) environment(server *proxy.Server, port int) []string {
-	steps := l.Policy.Environment
+	steps := slices.Clip(l.Policy.Environment)
 	if server != nil {
-		steps = append(steps[:len(steps):len(steps)], server.Environment(port)...)
+		steps = append(steps, server.Environment(port)...)
+	}
+	if l.Policy.Agent == policy.Codex && l.Policy.Network.Mode == policy.NetworkOff {
+		// Test suites look for this to skip what needs the network.
+		steps = append(steps, policy.EnvStep{Action: policy.EnvSet, Names: []string{"CODEX_SANDBOX_NETWORK_DISABLED"}, Value: "1"})
 	}
 	return steps.Apply(l.Machine.Environ)
 }

@@ -88,12 +88,11 @@ func (l *launch) startTracer(plan *bwrap.Plan) (tracer []string, finish func(), 
 		defer report.Close()
 		trace.ReadStrace(report, plan.Dir, l.seen.attempt)
 	}()
-	network := &l.Policy.Network
 	// Strace opens the pipe through /proc, so that the command does not inherit it.
 	arguments := trace.StraceArguments(trace.StraceOptions{
 		Output:      fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), reportEnd.Fd()),
 		Lookups:     hides,
-		FailConnect: network.Mode == policy.NetworkOff && !network.LocalBinding && !network.AllUnixSockets,
+		FailConnect: !bwrap.HasLoopback(l.Policy) && !l.Policy.Network.AllUnixSockets,
 	})
 	return append([]string{program}, arguments...), func() { reportEnd.Close(); <-read }, nil
 }

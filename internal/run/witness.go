@@ -97,13 +97,13 @@ func (w *witness) couldSucceed(attempt trace.Attempt) bool {
 func (w *witness) connection(attempt trace.Attempt) {
 	network := &w.policy.Network
 	address, err := netip.ParseAddr(attempt.Host)
+	// The command may be waiting for a server of its own.
+	attempt.Probe = err == nil && address.IsLoopback()
 	switch {
 	case network.Mode == policy.NetworkOpen:
 	case network.Mode == policy.NetworkOff:
 		w.keep(Denial{Attempt: attempt, Decision: network.Decide(attempt.Host, attempt.Port)})
 	default:
-		// The command may be waiting for a server of its own.
-		attempt.Probe = err == nil && address.IsLoopback()
 		reason := "hosts are reached only through the proxy that HTTP_PROXY and HTTPS_PROXY name, and this did not use it"
 		w.keep(Denial{Attempt: attempt, Decision: policy.Decision{Verdict: policy.Deny, Reason: reason, Origin: network.Origin}})
 	}
