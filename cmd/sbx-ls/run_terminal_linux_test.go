@@ -145,6 +145,28 @@ func TestNothingSurvivesAKilledRun(t *testing.T) {
 	})
 }
 
+func TestNothingSurvivesAKillWhileTheSandboxComesUp(t *testing.T) {
+	tree := sandboxTree(t, nil)
+	output, outputEnd, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer output.Close()
+	for delay := range 60 {
+		command := exec.Command(testkit.Binary(t), "run", "sleep", "600")
+		command.Dir, command.Env, command.Stdout = tree.Workspace, tree.Environ(), outputEnd
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Duration(delay) * 200 * time.Microsecond)
+		_, _ = command.Process.Kill(), command.Wait()
+	}
+	_, _ = outputEnd.Close(), output.SetReadDeadline(time.Now().Add(20*time.Second))
+	if _, err := io.ReadAll(output); err != nil {
+		t.Error("a process survives")
+	}
+}
+
 func TestARepositoryDoesNotChooseItsSandbox(t *testing.T) {
 	const config = `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": [".", "~/notes"]}}`
 	tree := sandboxTree(t, map[string]string{"ws/sandbox.json": config, "home/notes/": ""})

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sbx-ls/sbx-ls/internal/watchdog"
 )
 
 // outputGrace is how long, once the sandbox has ended, we go on copying streams that are not files.
@@ -23,12 +25,13 @@ type Process struct {
 	// The caller closes it.
 	Proxy *os.File
 
-	command    Command
-	cmd        *exec.Cmd
-	statusPipe *os.File
-	status     *bufio.Scanner
-	helper     *os.File
-	lease      *lease
+	command      Command
+	cmd          *exec.Cmd
+	statusPipe   *os.File
+	status       *bufio.Scanner
+	gate, helper *os.File
+	lease        *lease
+	watchdog     *watchdog.Watchdog
 	// initPID is the first process in the sandbox, and leads the command's process group.
 	initPID, initFD int
 	killed          atomic.Bool
@@ -39,9 +42,11 @@ type Process struct {
 func (p *Process) awaitStart() (err error) {
 	if pid, ok := p.readStatus("child-pid"); ok {
 		p.initPID = pid
+		p.watchdog.Add(pid)
 		if fd, err := unix.PidfdOpen(pid, 0); err == nil {
 			p.initFD = fd
 		}
+		_, _ = p.gate.WriteString("\n")
 	}
 	if p.helper != nil {
 		p.Proxy, err = awaitHelper(p.helper)
@@ -74,7 +79,7 @@ func (p *Process) Signal(signal syscall.Signal) error {
 func (p *Process) Kill() {
 	p.killed.Store(true)
 	_ = p.Signal(syscall.SIGKILL)
-	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
+	_ = syscall.Kill(-p.watchdog.Group(), syscall.SIGKILL)
 }
 
 // Wait returns the command's exit code, which is 128+n after signal n, as in a shell. An error
@@ -106,6 +111,7 @@ func (p *Process) reap() (code int, ran bool) {
 		}
 		unix.Close(p.initFD)
 	}
+	p.watchdog.Dismiss()
 	code, ran = p.readStatus("exit-code")
 	p.closeChannels()
 	return code, ran
@@ -119,8 +125,7 @@ func (p *Process) initHasChildren() bool {
 }
 
 func (p *Process) closeChannels() {
-	p.statusPipe.Close()
-	if p.helper != nil {
-		p.helper.Close()
+	for _, channel := range []*os.File{p.statusPipe, p.gate, p.helper} {
+		channel.Close()
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sbx-ls/sbx-ls/internal/watchdog"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -80,23 +81,13 @@ func start(c Command, helperMounts bool) (*Process, error) {
 }
 
 func spawn(c Command, helperMounts bool) (*Process, error) {
-	filter, err := seccompFilter(c.Policy, c.Tracer != nil)
-	if err != nil {
-		return nil, err
-	}
-	status, statusEnd, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	process := &Process{command: c, statusPipe: status, status: bufio.NewScanner(status), initFD: -1}
+	// A descriptor that we inherited could lead out of the sandbox.
+	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	var inv invocation
 	defer inv.close()
-	inv.add("--json-status-fd", inv.pass(statusEnd, nil), "--seccomp", inv.passData(filter))
-	inv.add("--unshare-user", "--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent", "--cap-drop", "ALL")
-	if c.Policy.Network.Mode != policy.NetworkOpen {
-		inv.add("--unshare-net")
-	}
-	inv.add("--chdir", c.Plan.Dir)
+	process := &Process{command: c, initFD: -1}
+	process.openChannels(&inv)
+	inv.addIsolation(c)
 	argv := c.Argv
 	job := helperJob{Listen: c.Policy.Network.Mode == policy.NetworkFiltered, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
 	if helperMounts || job.Listen || len(c.Argv)+3*len(c.Env) > maxBubblewrapArguments {
@@ -109,17 +100,47 @@ func spawn(c Command, helperMounts bool) (*Process, error) {
 	process.cmd = &exec.Cmd{
 		Path: line[0], Args: line, Env: []string{}, Dir: "/", ExtraFiles: inv.files,
 		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, WaitDelay: outputGrace,
-		// Out of the terminal's reach, since bubblewrap would die of a Ctrl+C meant for the command.
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},
 	}
-	// A descriptor that we inherited could lead out of the sandbox.
-	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	if err = inv.err; err == nil {
-		err = process.cmd.Start()
+	err := inv.err
+	if err == nil {
+		err = process.startWatched()
 	}
 	if err != nil {
 		process.closeChannels()
 		return nil, err
 	}
 	return process, nil
+}
+
+// openChannels gives bubblewrap a pipe to report on, and one to wait on before it starts the command.
+func (p *Process) openChannels(inv *invocation) {
+	status, statusEnd, statusErr := os.Pipe()
+	gateEnd, gate, gateErr := os.Pipe()
+	p.statusPipe, p.status, p.gate = status, bufio.NewScanner(status), gate
+	inv.add("--json-status-fd", inv.pass(statusEnd, statusErr), "--block-fd", inv.pass(gateEnd, gateErr))
+}
+
+// startWatched leaves no moment at which our death would spare the sandbox. Its first process ties
+// itself to its parent only as the command starts. Until the gate opens it is in the watchdog's
+// group, and from then on the watchdog has its number. That group is also out of the terminal's
+// reach, where bubblewrap would die of a Ctrl+C meant for the command.
+func (p *Process) startWatched() (err error) {
+	if p.watchdog, err = watchdog.Start(p.gate); err != nil {
+		return err
+	}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.watchdog.Group()}
+	if err = p.cmd.Start(); err != nil {
+		p.watchdog.Dismiss()
+	}
+	return err
+}
+
+func (inv *invocation) addIsolation(c Command) {
+	filter, err := seccompFilter(c.Policy, c.Tracer != nil)
+	inv.err = errors.Join(inv.err, err)
+	inv.add("--seccomp", inv.passData(filter), "--cap-drop", "ALL", "--chdir", c.Plan.Dir)
+	inv.add("--unshare-user", "--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent")
+	if c.Policy.Network.Mode != policy.NetworkOpen {
+		inv.add("--unshare-net")
+	}
 }

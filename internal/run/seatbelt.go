@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/sbx-ls/sbx-ls/internal/watchdog"
 	"github.com/sbx-ls/sbx-ls/seatbelt"
 )
 
@@ -28,10 +28,8 @@ const (
 type seatbeltProcess struct {
 	cmd *exec.Cmd
 	// trial is the same sandbox with nothing but `true` in it.
-	trial []string
-	// watchdog kills the command's group when lifeline closes, as it does if we are killed.
-	watchdog *exec.Cmd
-	lifeline *os.File
+	trial    []string
+	watchdog *watchdog.Watchdog
 }
 
 func startSeatbelt(executable string, profile *seatbelt.Profile, dir string, argv, environ []string, streams Streams) (*seatbeltProcess, error) {
@@ -48,14 +46,15 @@ func startSeatbelt(executable string, profile *seatbelt.Profile, dir string, arg
 		Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr, WaitDelay: time.Second,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}}
-	if err := p.startWatchdog(); err != nil {
+	var err error
+	if p.watchdog, err = watchdog.Start(); err != nil {
 		return nil, err
 	}
-	if err := p.cmd.Start(); err != nil {
-		p.stopWatchdog()
+	if err = p.cmd.Start(); err != nil {
+		p.watchdog.Dismiss()
 		return nil, err
 	}
-	_, _ = p.lifeline.WriteString(strconv.Itoa(p.cmd.Process.Pid) + "\n")
+	p.watchdog.Add(-p.cmd.Process.Pid)
 	return p, nil
 }
 
@@ -71,26 +70,6 @@ func splitLoaderVariables(environ []string) (others, loaders []string) {
 	return others, loaders
 }
 
-func (p *seatbeltProcess) startWatchdog() error {
-	watched, lifeline, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer watched.Close()
-	p.lifeline = lifeline
-	p.watchdog = exec.Command("/bin/sh", "-c", `read -r group || exit; read -r _; kill -s KILL -- "-$group"`)
-	p.watchdog.Env, p.watchdog.Stdin, p.watchdog.SysProcAttr = []string{}, watched, &syscall.SysProcAttr{Setsid: true}
-	if err = p.watchdog.Start(); err != nil {
-		lifeline.Close()
-	}
-	return err
-}
-
-func (p *seatbeltProcess) stopWatchdog() {
-	p.lifeline.Close()
-	_ = p.watchdog.Wait()
-}
-
 func (p *seatbeltProcess) Signal(signal syscall.Signal) error {
 	return syscall.Kill(-p.cmd.Process.Pid, signal)
 }
@@ -99,7 +78,8 @@ func (p *seatbeltProcess) Kill() { _ = p.Signal(syscall.SIGKILL) }
 
 func (p *seatbeltProcess) Wait() (int, error) {
 	err := p.cmd.Wait()
-	p.stopWatchdog()
+	p.Kill()
+	p.watchdog.Dismiss()
 	if p.cmd.ProcessState == nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/seatbelt"
@@ -56,21 +57,20 @@ func TestSeatbeltLaunch(t *testing.T) {
 	}
 }
 
-func TestWatchdogKillsTheGroupWhenWeDie(t *testing.T) {
+func TestSeatbeltLeavesNoProcessOfTheGroup(t *testing.T) {
 	output, outputEnd, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer output.Close()
-	process, err := startUnder(t, standIn, "sleep 600 & echo up; wait", outputEnd)
+	process, err := startUnder(t, standIn, "sleep 600 &", outputEnd)
 	if outputEnd.Close(); err != nil {
 		t.Fatal(err)
 	}
-	_, _ = output.Read(make([]byte, 3))
-	process.lifeline.Close()
+	_, _ = process.Wait()
 	// The pipe ends only when every process that holds it has.
-	_, _ = io.Copy(io.Discard, output)
-	if code, _ := process.Wait(); code != 137 {
-		t.Errorf("exit code %d", code)
+	_ = output.SetReadDeadline(time.Now().Add(time.Minute))
+	if _, err := io.ReadAll(output); err != nil {
+		t.Error("a process survives")
 	}
 }

@@ -1,0 +1,42 @@
+//go:build unix
+
+package watchdog
+
+import (
+	"os/exec"
+	"syscall"
+	"testing"
+)
+
+func start(t *testing.T) *Watchdog {
+	w, err := Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+func sleeper(t *testing.T, group int) *exec.Cmd {
+	sleep := exec.Command("sleep", "600")
+	sleep.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	if err := sleep.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return sleep
+}
+
+func TestKillsOnlyIfWeDieFirst(t *testing.T) {
+	dismissed, abandoned := start(t), start(t)
+	spared, member, named := sleeper(t, dismissed.Group()), sleeper(t, abandoned.Group()), sleeper(t, 0)
+	dismissed.Dismiss()
+	abandoned.Add(-named.Process.Pid)
+	// This is all that our death does.
+	abandoned.lifeline.Close()
+	_ = abandoned.shell.Wait()
+	_ = spared.Process.Signal(syscall.SIGTERM)
+	for sleep, want := range map[*exec.Cmd]string{member: "signal: killed", named: "signal: killed", spared: "signal: terminated"} {
+		if err := sleep.Wait(); err == nil || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
