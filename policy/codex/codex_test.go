@@ -172,6 +172,7 @@ func TestLayerStanding(t *testing.T) {
 		"another copy":       {scene{files: tree{"d/codex/config.toml": fullMode}, Request: format.Request{Focus: "d/codex/config.toml"}}, "d/codex/config.toml", true, true, true},
 		"linked copy":        {scene{files: tree{"d/codex/config.toml": fullMode, user: "-> {ROOT}/d/codex/config.toml"}, Request: format.Request{Focus: "d/codex/config.toml"}}, "d/codex/config.toml", false, false, false},
 		"config by any name": {scene{files: tree{"x.toml": fullMode}, Request: format.Request{Config: "x.toml"}}, "x.toml", false, false, false},
+		"displaced config":   {scene{files: tree{user: "", "x.toml": fullMode}, Request: format.Request{Focus: user, Config: "x.toml"}}, "x.toml", true, false, false},
 		"unselected profile": {scene{files: tree{"home/.codex/a.config.toml": fullMode}, Request: format.Request{Focus: "home/.codex/a.config.toml"}}, "home/.codex/a.config.toml", true, true, false},
 	} {
 		t.Run(name, func(t *testing.T) {

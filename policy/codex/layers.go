@@ -54,7 +54,20 @@ func (l *loader) openLayers() error {
 	l.openRequirements()
 	l.openSandboxPolicy()
 	l.openRules()
+	l.listDisplaced()
 	return nil
+}
+
+// listDisplaced lists the file of --config when another of its kind is being looked at in its place.
+func (l *loader) listDisplaced() {
+	if len(l.named) < 2 || l.named[0].kind != l.named[1].kind {
+		return
+	}
+	focus := l.layerAt(l.Focus)
+	layer := focus.Dialect.Require(l.Machine, l.Config, focus.Role)
+	if layer.Off = l.Abbreviate(l.Focus) + " stands in for it"; l.layerAt(l.Config) == nil {
+		l.layers = append(l.layers, layer)
+	}
 }
 
 func isPlainName(name string) bool { return strings.TrimLeftFunc(name, isNameCharacter) == "" }

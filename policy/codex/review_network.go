@@ -15,9 +15,10 @@ import (
 func (l *loader) reviewNetwork() {
 	feature, enabled := l.proxyFeature()
 	own := l.profile.Get("network")
+	denied := policy.Network{Hosts: slices.DeleteFunc(slices.Clone(l.policy.Network.Hosts), func(rule policy.HostRule) bool { return rule.Verdict != policy.Deny })}
 	for _, settings := range [...]*syntax.Node{own, feature} {
 		for _, domain := range settings.Get("domains").Members() {
-			l.reviewDomain(domain)
+			l.reviewDomain(domain, &denied)
 		}
 	}
 	if l.posture.imposed || !enabled.Is(syntax.Bool) && enabled != nil {
@@ -72,7 +73,7 @@ func enableProxy(feature *syntax.Node) syntax.Change {
 	return set(true, "features", "network_proxy")
 }
 
-func (l *loader) reviewDomain(domain *syntax.Node) {
+func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
 	if strings.Contains(domain.Key, "/") {
 		d := l.ignore(policy.NeverMatches, l.atKey(domain), "This never matches: a key here is a host name alone, with no scheme, path or address range.")
 		if address, err := url.Parse(domain.Key); err == nil && address.Hostname() != "" && domain.Parent.Get(address.Hostname()) == nil {
@@ -83,14 +84,14 @@ func (l *loader) reviewDomain(domain *syntax.Node) {
 	if host, port, err := net.SplitHostPort(domain.Key); err == nil && port != "" {
 		l.surprise(policy.NeverMatches, l.atKey(domain), "Codex drops the port, so this applies to every port of %s.", quote(host))
 	}
-	if l.policy.Network.Mode != policy.NetworkFiltered || stringOf(domain) != "allow" || domain.Key == "*" {
+	if len(denied.Hosts) == 0 || stringOf(domain) != "allow" || domain.Key == "*" {
 		return
 	}
 	// Anything stands for what only a wildcard matches.
 	patterns := hostPatterns(domain.Key)
 	var winner *policy.HostRule
 	for _, pattern := range patterns {
-		if winner = l.policy.Network.Match(strings.ReplaceAll(pattern, "*", policy.Anything), 0); winner == nil || winner.Verdict != policy.Deny {
+		if winner = denied.Match(strings.ReplaceAll(pattern, "*", policy.Anything), 0); winner == nil {
 			return
 		}
 	}
