@@ -43,9 +43,9 @@ func (l *loader) configuredApproval() approval {
 	node, level := cmp.Or(l.sandboxPolicy.Get("approvalPolicy"), l.config.Get("approval_policy")), l.trustLevel()
 	switch {
 	case l.Access == format.FullAccess:
-		return approval{name: never, origin: accessOrigin(l.Access)}
+		return approval{name: never, origin: l.Access.Origin()}
 	case l.Access != "":
-		return approval{name: onRequest, origin: accessOrigin(l.Access)}
+		return approval{name: onRequest, origin: l.Access.Origin()}
 	case node != nil:
 		return approval{approvalName(node), l.at(node), node.Get(granular)}
 	case stringOf(level) == untrusted:

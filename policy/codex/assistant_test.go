@@ -90,6 +90,9 @@ func TestHarden(t *testing.T) {
 				t.Errorf("the grants changed:\n%s", w.Read(user))
 			}
 			p := w.Policy
+			if len(p.Ignored) > 0 {
+				t.Errorf("hardening leaves %+v", p.Ignored[0].Message)
+			}
 			if p.Environment.Passes("GH_TOKEN") || p.DecideCommand([]string{"sudo"}).Verdict != policy.Deny || p.DecideCommand([]string{"git", "push"}).Verdict != policy.Ask {
 				t.Errorf("variables or commands are not covered:\n%s", w.Read(user))
 			}

@@ -169,12 +169,24 @@ func (g *grant) profileIn(file string) string {
 	if g.usesOptions() {
 		g.convertOptions(file, name)
 	}
-	for _, key := range [...]string{modeKey, workspaceKey} {
-		if old := g.layerAt(file).Root().Get(key); old != nil {
-			addChange(&g.Remedy, file, remove(old))
+	g.removeMode(file)
+	return name
+}
+
+// removeMode deletes what a profile has taken over. Exclusions stay, because without them anything
+// that later selects workspace-write would gain the temporary folders.
+func (g *grant) removeMode(file string) {
+	root := g.layerAt(file).Root()
+	table := root.Get(workspaceKey)
+	old := []*syntax.Node{root.Get(modeKey), table}
+	if table.Get("exclude_slash_tmp").IsTrue() || table.Get("exclude_tmpdir_env_var").IsTrue() {
+		old = append(old[:1], table.Get("writable_roots"), table.Get("network_access"))
+	}
+	for _, node := range old {
+		if node != nil {
+			addChange(&g.Remedy, file, remove(node))
 		}
 	}
-	return name
 }
 
 // convertOptions writes [sandbox_workspace_write] as the entries of a profile that extends ":workspace".
@@ -250,19 +262,19 @@ func (g *grant) network(host string) bool {
 		g.set(file, true, permissionsKey, domains[1], "network", "enabled")
 	}
 	if host != "" {
-		g.useProxy(file, g.usesOptions())
+		g.useProxy(g.usesOptions())
 		g.set(file, "allow", append(domains, host)...)
 	}
 	return true
 }
 
 // useProxy turns the proxy on, as a table if the hosts have to go in it.
-func (g *grant) useProxy(file string, asTable bool) {
+func (g *grant) useProxy(asTable bool) {
 	feature, enabled := g.proxyFeature()
 	switch {
 	case enabled.IsTrue() && (!asTable || feature.Is(syntax.Table)):
 	case asTable || feature.Is(syntax.Table):
-		file = g.fileFor(feature, g.posture.options.network, g.posture.selector)
+		file := g.fileFor(feature, g.posture.options.network, g.posture.selector)
 		if own := g.layerAt(file).Root().Get("features", "network_proxy"); own.Is(syntax.Bool) {
 			addChange(&g.Remedy, file, remove(own))
 		}

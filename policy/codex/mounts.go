@@ -88,7 +88,8 @@ func (m *mounts) checkCarveOut(e *entry) {
 	switch {
 	case m.isMissing(e.path):
 		m.checkMissing(e)
-	case m.Files.IsLink(e.path) && (e.access == deny || m.mountsReadsSingly()) && m.isVisible(parentOf(e.path)):
+	case m.Files.IsLink(e.path) && (e.access == deny || m.mountsReadsSingly()) && m.isVisible(parentOf(e.path)),
+		m.Files.IsLink(e.path) && e.access == deny && m.sealedMaskOver(e.path) != nil:
 		m.offerTarget(m.fail(e, "%s is a symbolic link, which cannot be mounted over. Write the real path, %s.", m.show(e.path), m.show(e.target)), e)
 	case e.access == deny:
 		if mask := m.sealedMaskOver(e.target); mask != nil {

@@ -91,7 +91,7 @@ func (l *loader) choosePosture() {
 }
 
 func accessPosture(access format.AccessMode) posture {
-	p := posture{mode: readOnly, origin: accessOrigin(access), imposed: true}
+	p := posture{mode: readOnly, origin: access.Origin(), imposed: true}
 	switch access {
 	case format.Current:
 		origin := p.origin
@@ -102,10 +102,6 @@ func accessPosture(access format.AccessMode) posture {
 	}
 	p.name = p.mode
 	return p
-}
-
-func accessOrigin(access format.AccessMode) policy.Origin {
-	return policy.Origin{Name: "--access-mode " + string(access)}
 }
 
 // selectorOf returns the key that chooses the syntax: that of the highest layer with either, and

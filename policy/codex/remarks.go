@@ -69,7 +69,7 @@ func (d draft) local(local bool) draft {
 // both files come with the repository.
 func (d draft) because(cause policy.Origin, note string) draft {
 	d.Cause, d.CauseNote = cause, note
-	return d.local(cause.File != nil && cause.File != d.Origin.File && !(d.l.inProject(cause) && d.l.inProject(d.Origin)))
+	return d.local(cause.File != nil && cause.File != d.Origin.File && (!d.l.inProject(cause) || !d.l.inProject(d.Origin)))
 }
 
 func (l *loader) inProject(origin policy.Origin) bool {
@@ -83,8 +83,8 @@ func (d draft) fix(title string, changes ...syntax.Change) draft {
 }
 
 // choice adds an edit in the remark's own file that is one of several ways out.
-func (d draft) choice(title string, changes ...syntax.Change) draft {
-	return d.offerIn(d.Origin, true, title, changes...)
+func (d draft) choice(title string, changes ...syntax.Change) {
+	d.offerIn(d.Origin, true, title, changes...)
 }
 
 func (d draft) offerIn(where policy.Origin, choice bool, title string, changes ...syntax.Change) draft {

@@ -42,7 +42,7 @@ func (l *loader) checkAllowedProfiles() {
 	case allowed == nil && fallback != nil:
 		l.refuse(l.atKey(fallback), "Here default_permissions needs an [allowed_permission_profiles] table that allows it.")
 	case !allowed.Is(syntax.Table):
-	case fallback == nil && !(allowed.Get(":workspace").IsTrue() && allowed.Get(":read-only").IsTrue()):
+	case fallback == nil && (!allowed.Get(":workspace").IsTrue() || !allowed.Get(":read-only").IsTrue()):
 		l.refuse(l.atKey(allowed), `Set default_permissions, or allow both ":workspace" and ":read-only".`)
 	case fallback.Is(syntax.String) && !allowed.Get(fallback.Text).IsTrue():
 		l.refuse(l.at(fallback), "The default profile must itself be allowed. Add %s = true to [allowed_permission_profiles].", quote(fallback.Text))

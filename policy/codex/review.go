@@ -82,7 +82,7 @@ func (l *loader) deniesOf(name string) []string {
 func (l *loader) reviewWorkspaceTable(i int) {
 	table := l.stack[i].root.Get(workspaceKey)
 	grants := table.Get("network_access").IsTrue() || len(table.Get("writable_roots").Elements()) > 0
-	limits := isFalse(table.Get("network_access")) || table.Get("exclude_slash_tmp").IsTrue() || table.Get("exclude_tmpdir_env_var").IsTrue()
+	limits := l.isLimitBroken(table)
 	own, final := selectorOf(l.stack[:i+1]), selectorOf(l.stack)
 	applies := func(selector *syntax.Node) bool {
 		return selector == nil || selector.Key == modeKey && selector.Text != readOnly && selector.Text != fullAccess
@@ -91,7 +91,7 @@ func (l *loader) reviewWorkspaceTable(i int) {
 		l.surprise(policy.Inert, l.atKey(table), `This table does not apply in %s: with no sandbox_mode, a folder that has no trust entry is read-only. Set sandbox_mode = "workspace-write" to use it everywhere.`, l.show(l.Dir)).
 			local(true).choice(`Set sandbox_mode = "workspace-write"`, set(workspaceWrite, modeKey))
 	}
-	if applies(own) || applies(final) || !grants && (!limits || own.Text == readOnly || own.Text == ":read-only") || l.someProfileFileWrites(l.stack[i]) {
+	if applies(own) || applies(final) || !grants && (!limits || own != l.posture.selector) || l.someProfileFileWrites(l.stack[i]) {
 		return
 	}
 	var d draft
@@ -109,6 +109,15 @@ func (l *loader) reviewWorkspaceTable(i int) {
 		d.offerIn(l.at(own), true, `Set sandbox_mode = "workspace-write"`, syntax.Replace{Node: own, Value: workspaceWrite})
 	}
 	d.choice("Remove [sandbox_workspace_write]", remove(table))
+}
+
+// isLimitBroken reports whether the policy allows something that a [sandbox_workspace_write] turns off.
+func (l *loader) isLimitBroken(table *syntax.Node) bool {
+	broken := func(key, token string) bool {
+		return table.Get(key).IsTrue() && slices.ContainsFunc(l.placesOf(token), l.isWritable)
+	}
+	return isFalse(table.Get("network_access")) && l.policy.Network.Mode != policy.NetworkOff ||
+		broken("exclude_slash_tmp", slashTmpToken) || broken("exclude_tmpdir_env_var", tmpdirToken)
 }
 
 // someProfileFileWrites reports whether a profile file would bring the user's table to life.

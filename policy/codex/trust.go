@@ -34,9 +34,9 @@ func (p *project) trustRemedy(m *format.Machine, folder string) policy.Remedy {
 // remarkUntrusted says why a file of folder's .codex is skipped.
 func (l *loader) remarkUntrusted(origin policy.Origin, folder string) {
 	key := l.project.trustKey(folder)
-	why, cause, note := "has no trust entry", (*syntax.Node)(nil), ""
-	if level := l.project.layerLevel(folder); level != nil {
-		why, cause, note = "is marked untrusted", level, "marked untrusted here"
+	why, cause, note := "has no trust entry", l.project.layerLevel(folder), ""
+	if cause != nil {
+		why, note = "is marked untrusted", "marked untrusted here"
 	} else if cause = l.nearTrustEntry(key); cause != nil {
 		why = "has no trust entry: the one for " + quote(cause.Key) + " does not count, because a key must be the project's exact, resolved path"
 		note = "this entry does not match"
