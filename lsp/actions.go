@@ -91,20 +91,6 @@ func (m *menu) addFixes() {
 	}
 }
 
-func (m *menu) addFixAll() {
-	if !m.wants(kindFixAll) {
-		return
-	}
-	fixed, count := m.FixAll(m.ctx)
-	if count == 0 {
-		return
-	}
-	rewrite := analysis.Rewrite{Before: m.Layer.File, Edits: []text.Edit{changedLines(m.Layer.File.Text, fixed.Layer.File.Text)}}
-	if edit := m.workspaceEdit(m.view, []analysis.Rewrite{rewrite}); edit != nil {
-		m.actions = append(m.actions, protocol.CodeAction{Title: "Fix everything that widens no permission", Kind: new(kindFixAll), Edit: edit})
-	}
-}
-
 func (m *menu) addCommands() {
 	if !m.wantsSome(kindSource) {
 		return

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -31,6 +32,10 @@ func (s *server) choose(ctx context.Context, kind protocol.MessageType, message 
 	}
 	var picked protocol.MessageActionItem
 	err := s.call(ctx, protocol.MethodWindowShowMessageRequest, params, &picked)
+	if err != nil && ctx.Err() == nil {
+		// Not wrapped, or the client would get its own error code back.
+		return -1, errors.New("this editor cannot put a question to you (" + err.Error() + "). Use the command line: `sbx-ls run` remembers your consent for the editor too")
+	}
 	for i, title := range actions {
 		if err == nil && title == picked.Title {
 			return i, nil

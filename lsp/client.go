@@ -18,7 +18,7 @@ type client struct {
 	pulls, refreshesDiagnostics, refreshesLenses bool
 	configuration, watches, relativePatterns     bool
 	applyEdit, documentChanges, createsFiles     bool
-	showDocument, progress                       bool
+	progress                                     bool
 	nestedSymbols, snippets                      bool
 }
 
@@ -51,7 +51,6 @@ func newClient(can *protocol.ClientCapabilities) client {
 		applyEdit:            of(workspace.ApplyEdit),
 		documentChanges:      of(of(workspace.WorkspaceEdit).DocumentChanges),
 		createsFiles:         slices.Contains(of(workspace.WorkspaceEdit).ResourceOperations, protocol.ResourceOperationKindCreate),
-		showDocument:         of(window.ShowDocument).Support,
 		progress:             of(window.WorkDoneProgress),
 		nestedSymbols:        of(of(document.DocumentSymbol).HierarchicalDocumentSymbolSupport),
 		snippets:             of(of(of(document.Completion).CompletionItem).SnippetSupport),

@@ -34,6 +34,7 @@ func commands() []command {
 		reads("files", (*invocation).files),
 		reads("tasks", (*invocation).tasks),
 		reads("show", (*invocation).show),
+		reads("fixAll", (*invocation).fixAll),
 		reads("fileRead", (*invocation).fileRead),
 		reads("fileLocate", (*invocation).fileLocate),
 		acts("diff", (*invocation).diff),

@@ -74,25 +74,6 @@ func (s *server) addEdits(to *protocol.WorkspaceEdit, target protocol.OptionalVe
 	to.DocumentChanges = append(to.DocumentChanges, change)
 }
 
-// changedLines is one edit that replaces the lines from the first that differs to the last.
-func changedLines(before, after string) text.Edit {
-	same := 0
-	for same < min(len(before), len(after)) && before[same] == after[same] {
-		same++
-	}
-	start := strings.LastIndexByte(before[:same], '\n') + 1
-	if start == 0 && same >= len(text.ByteOrderMark) && strings.HasPrefix(before, text.ByteOrderMark) {
-		start = len(text.ByteOrderMark)
-	}
-	kept := 0
-	for same = 1; same <= min(len(before), len(after))-start && before[len(before)-same] == after[len(after)-same]; same++ {
-		if before[len(before)-same] == '\n' {
-			kept = same - 1
-		}
-	}
-	return text.Edit{Span: text.Span{Start: start, End: len(before) - kept}, New: after[start : len(after)-kept]}
-}
-
 var errChanged = errors.New("the file changed in the meantime, so it was left alone")
 
 // applyEdit has the editor make rewrites that were worked out a while ago.

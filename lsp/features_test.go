@@ -118,6 +118,11 @@ func TestWideningFixesAreOfferedSinglyAndLeftOutOfFixAll(t *testing.T) {
 	s.perform(all[0])
 	equal(t, s.Text(uri), "# 😀 mine\r\nsandbox_mod = \"danger-full-access\"\r\nmodel_reasoning_effort = \"high\" # keep\r\n")
 	equal(t, len(s.actions(uri, lsptest.Range{}, "source.fixAll")), 0)
+
+	fixed := s.Text(uri)
+	s.Replace(uri, "effort", "efort")
+	s.Execute("fixAll", M{"uri": uri})
+	equal(t, s.Text(uri), fixed)
 }
 
 func TestAFixCanCreateAnotherFile(t *testing.T) {

@@ -69,6 +69,7 @@ func TestRunActions(t *testing.T) {
 		contains(t, s.said("window/showMessage", title), "exit code")
 		contains(t, s.tree.Read(s.shown()), "\nfrom "+title+"\n", "exit code")
 	}
+	s.action(uri, s.Find(uri, "$"), "echo from cursor")
 	for _, offered := range s.actions(uri, s.Find(uri, "sandbox_mode")) {
 		equal(t, strings.Contains(offered.Title, "sandbox_mode"), false)
 	}

@@ -72,11 +72,10 @@ func (s *server) showScratch(ctx context.Context, name, content string, focus bo
 		return err
 	}
 	var outcome protocol.ShowDocumentResult
-	if s.client.showDocument {
-		err = s.call(ctx, protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{URI: s.uriOf(s.latest(), written), TakeFocus: &focus}, &outcome)
-	}
-	if !outcome.Success && err == nil {
+	params := &protocol.ShowDocumentParams{URI: s.uriOf(s.latest(), written), TakeFocus: &focus}
+	// Helix can do this without announcing it, and a client that cannot answers with an error.
+	if s.call(ctx, protocol.MethodWindowShowDocument, params, &outcome) != nil || !outcome.Success {
 		s.tell(protocol.MessageTypeInfo, "Open "+inert(s.clientPath(files.Native(written))))
 	}
-	return err
+	return ctx.Err()
 }

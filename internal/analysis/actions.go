@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
@@ -91,7 +92,7 @@ func (f *File) configureActions() (actions []Action) {
 // starts with "$ " needs only the cursor.
 func (f *File) selectedCommand(selected text.Span) string {
 	file := f.Layer.File
-	if selected.Empty() {
+	if utf8.RuneCountInString(selected.Of(file.Text)) <= 1 { // in Helix the cursor is a selection of one character
 		line := uncomment(file.Lines().Span(file.Lines().Line(selected.Start)).Of(file.Text))
 		if command, ok := strings.CutPrefix(line, "$ "); ok {
 			return command
