@@ -27,6 +27,9 @@ func (b *builder) escapes() []Row {
 	}
 	for _, escape := range b.policy.Escapes {
 		line := literal(escape.Name)
+		if escape.Kind == policy.TrustedProject {
+			line = literal(b.policy.Display(escape.Name))
+		}
 		if escape.Detail != "" {
 			line = append(line.then(": "), sentence(escape.Detail)...)
 		}

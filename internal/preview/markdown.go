@@ -50,10 +50,11 @@ func (w *markdownWriter) section(section Section, withHeading bool) {
 			w.WriteByte('\n')
 		}
 	} else {
-		w.WriteString("| | " + column + " | From |\n|:--|:--|:--|\n")
+		rows := [][3]string{{"", column, "From"}}
 		for _, item := range section.Rows {
-			w.WriteString("| " + item.Label + " | " + markdown.Cell(item.Text.markdown()) + " | " + markdown.Cell(w.origins(item.From)) + " |\n")
+			rows = append(rows, [3]string{item.Label, item.Text.markdown(), w.origins(item.From)})
 		}
+		w.table(rows)
 	}
 	w.WriteByte('\n')
 }

@@ -30,6 +30,10 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
+  on_exit = vim.schedule_wrap(function(_, _, client_id)
+    require('sbx_ls.run').abandon(client_id)
+    require('sbx_ls.preview').refresh()
+  end),
   capabilities = {
     -- Findings are pushed because Neovim 0.11 cannot be told to pull them again.
     experimental = { ['sbx-ls'] = { prompt = true, previews = true, terminal = true, push = true } },

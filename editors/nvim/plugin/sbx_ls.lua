@@ -3,6 +3,17 @@ if vim.g.loaded_sbx_ls then
 end
 vim.g.loaded_sbx_ls = true
 
+-- Not `on_attach`, which would replace the user's own.
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = vim.api.nvim_create_augroup('sbx_ls', {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'sbx_ls' then
+      require('sbx_ls.server').add_folder(client, require('sbx_ls.files').root(vim.api.nvim_buf_get_name(event.buf)))
+    end
+  end,
+})
+
 local define = vim.api.nvim_create_user_command
 
 ---Calls a server command about the current buffer's policy.
@@ -34,22 +45,18 @@ end, {
   end,
 })
 
-define(
-  'SbxRun',
-  function(call)
-    if call.args == '' then
-      execute('runTyped', { harden = call.bang })
-    else
-      execute('run', { command = { 'sh', '-c', call.args }, harden = call.bang, show = true })
-    end
-  end,
-  {
-    desc = 'Run a command in the sandbox; with ! secrets are hidden too',
-    nargs = '*',
-    bang = true,
-    complete = 'shellcmdline',
-  }
-)
+define('SbxRun', function(call)
+  if call.args == '' then
+    execute('runTyped', { harden = call.bang })
+  else
+    execute('run', { command = { 'sh', '-c', call.args }, harden = call.bang, show = true })
+  end
+end, {
+  desc = 'Run a command in the sandbox; with ! secrets are hidden too',
+  nargs = '*',
+  bang = true,
+  complete = 'shellcmdline',
+})
 
 define('SbxCancel', function()
   require('sbx_ls.run').cancel_all()

@@ -101,6 +101,30 @@ function scenarios.live_output_and_cancel()
   assert(exit_code == 130, exit_code)
 end
 
+function scenarios.stopped_server_leaves_nothing_stale()
+  local client = editor.open(config)
+  editor.choices = { 'Run' }
+  vim.cmd.SbxExplain()
+  vim.cmd('SbxRun echo $((6 * 7)); sleep 600')
+  editor.expect('42', output)
+  client:stop(true)
+  editor.expect('sbx-ls: the server stopped', output)
+  editor.expect('has stopped', editor.window('sbx-ls://explain'))
+end
+
+function scenarios.second_project()
+  editor.open(config)
+  local other = vim.env.HOME .. '/other project'
+  vim.system({ 'git', 'init', '-q', other }):wait()
+  vim.fn.mkdir(other .. '/.codex')
+  vim.fn.writefile({ 'sandbox_mode = "read-only"' }, other .. '/' .. config)
+  editor.open(other .. '/' .. config)
+  editor.code_action('Add a summary')
+  editor.wait('AGENTS.md is written', function()
+    return vim.uv.fs_stat(other .. '/AGENTS.md') ~= nil
+  end)
+end
+
 function scenarios.running_switched_off()
   vim.lsp.config('sbx_ls', { init_options = { restricted = true } })
   editor.open(config)

@@ -1,6 +1,6 @@
 // Builds dist/sbx-ls-PLATFORM.vsix, with the server inside, for all six platforms or with --here for this one.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { parseArgs } from 'node:util';
@@ -15,14 +15,26 @@ const processors = { x64: 'amd64', arm64: 'arm64' };
 
 async function bundle() {
   const common = { absWorkingDir: extension, bundle: true, minify: true, target: 'es2022', logLevel: 'warning' };
-  await build({
+  const { metafile } = await build({
     ...common,
+    metafile: true,
     entryPoints: ['src/extension.ts'],
     outfile: 'out/extension.js',
     platform: 'node',
     external: ['vscode'],
   });
   await build({ ...common, entryPoints: ['src/webview/main.ts'], outfile: 'out/webview.js' });
+  writeFileSync(join(extension, 'out', 'THIRD-PARTY.txt'), licences(Object.keys(metafile.inputs)));
+}
+
+/** The licences of the packages whose files are in the bundle. */
+function licences(inputs) {
+  const packages = new Set(inputs.flatMap((input) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+  const texts = [...packages].map((folder) => {
+    const name = readdirSync(join(extension, folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(join(extension, folder, name), 'utf8')}`;
+  });
+  return texts.join('\n\n');
 }
 
 function buildServer(system, processor) {

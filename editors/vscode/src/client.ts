@@ -47,7 +47,12 @@ export class Client extends LanguageClient {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: () => ({ ...settings(), restricted: !vscode.workspace.isTrusted }),
       initializationFailedHandler: () => false,
-      middleware: { workspace: { configuration: ({ items }) => items.map(settings) } },
+      middleware: {
+        workspace: { configuration: ({ items }) => items.map(settings) },
+        // VS Code outlines JSON itself, and would show both outlines.
+        provideDocumentSymbols: (document, token, next) =>
+          document.languageId.startsWith('json') ? undefined : next(document, token),
+      },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),

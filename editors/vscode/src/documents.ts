@@ -17,14 +17,17 @@ export class TextPreviews implements vscode.TextDocumentContentProvider {
   readonly onDidChange = this.changed.event;
 
   constructor(private readonly server: Server) {
-    // The diff stays as it is, since it takes git and editing runs nothing.
-    server.on('stale', () => {
-      for (const { uri } of vscode.workspace.textDocuments) {
-        if (uri.scheme === scheme && uri.authority === 'sbpl') {
-          this.changed.fire(uri);
-        }
+    server.on('stale', () => this.refresh());
+    server.onStopped(() => this.refresh());
+  }
+
+  /** The diff stays as it is, since it takes git and editing runs nothing. */
+  private refresh(): void {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      if (uri.scheme === scheme && uri.authority === 'sbpl') {
+        this.changed.fire(uri);
       }
-    });
+    }
   }
 
   async show(view: TextView, subject: Subject): Promise<void> {

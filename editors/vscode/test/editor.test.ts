@@ -203,6 +203,7 @@ void describe('VS Code', () => {
   });
 
   async function killServer(): Promise<void> {
+    await eventually(() => assert.equal(machine.servers().length, 1));
     await code.status('net off').waitFor();
     const [pid] = machine.servers();
     assert.ok(pid);

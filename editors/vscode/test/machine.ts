@@ -20,6 +20,11 @@ const quietSettings = {
   'workbench.startupEditor': 'none',
 };
 
+/** Ends a process and its descendants, and reports whether it was running. */
+function killGroup({ pid, exitCode, signalCode }: ChildProcess): boolean {
+  return pid !== undefined && exitCode === null && signalCode === null && process.kill(-pid, 'SIGKILL');
+}
+
 export class Machine {
   // Not under /tmp, which most policies make writable.
   readonly home = realpathSync(mkdtempSync('/var/tmp/sbx-vscode-'));
@@ -72,6 +77,7 @@ export class Machine {
   listen(program: string, args: string[]): Promise<string> {
     const child = spawn(program, args, { env: this.env, detached: true });
     this.children.push(child);
+    process.once('exit', () => killGroup(child));
     return new Promise((resolve, reject) => {
       const said: string[] = [];
       for (const stream of [child.stdout, child.stderr]) {
@@ -97,8 +103,7 @@ export class Machine {
 
   async destroy(): Promise<void> {
     for (const child of this.children) {
-      if (child.pid && child.exitCode === null) {
-        process.kill(-child.pid, 'SIGKILL');
+      if (killGroup(child)) {
         await once(child, 'exit');
       }
     }

@@ -131,7 +131,10 @@ export class Workbench {
 
   async hover(line: number, wanted: string, column = 3): Promise<void> {
     await this.goToLine(line, column);
-    await this.repeat(() => this.press('ControlOrMeta+k', 'ControlOrMeta+i'), this.find('.monaco-hover', wanted));
+    await this.repeat(
+      () => this.press('Escape', 'ControlOrMeta+k', 'ControlOrMeta+i'),
+      this.find('.monaco-hover', wanted),
+    );
   }
 
   /** Opens the menu of source actions until it has this one, and leaves it open. */

@@ -14,7 +14,8 @@ local function run(argv)
 end
 
 ---@param argv string[]
-local function check_program(argv)
+---@param restricted boolean?
+local function check_program(argv, restricted)
   if vim.fn.executable(argv[1]) == 0 then
     return vim.health.error(argv[1] .. ' was not found', server.install_hint)
   end
@@ -25,6 +26,8 @@ local function check_program(argv)
   vim.health.ok(('%s (%s)'):format(version, vim.fn.exepath(argv[1])))
   if argv[2] == 'connect' then
     return vim.health.info(('The backend is at %s. Run `sbx-ls doctor` there to test its sandbox.'):format(argv[3]))
+  elseif restricted then
+    return vim.health.info('Running is switched off by `restricted`.')
   end
   local confines, report = run({ argv[1], 'doctor' })
   if confines then
@@ -39,13 +42,14 @@ function M.check()
   if vim.fn.has('nvim-0.11') == 0 then
     return vim.health.error('Neovim 0.11 or later is needed')
   end
-  local cmd = vim.lsp.config[server.name].cmd
+  local config = vim.lsp.config[server.name]
+  local cmd = config.cmd
   if type(cmd) == 'table' then
-    check_program(cmd)
+    check_program(cmd, vim.tbl_get(config, 'init_options', 'restricted'))
   end
   local client = server.running()
   if client then
-    vim.health.ok(('The server is running, attached to %d buffers'):format(vim.tbl_count(client.attached_buffers)))
+    vim.health.ok(('The server is running. Attached buffers: %d'):format(vim.tbl_count(client.attached_buffers)))
   elseif vim.lsp.is_enabled and not vim.lsp.is_enabled(server.name) then
     vim.health.warn('The server is not enabled', "Add vim.lsp.enable('sbx_ls') to your init.lua.")
   else

@@ -103,8 +103,10 @@ end
 ---Handles `sbx-ls/stale`. The diff stays as it is, since it takes git and editing runs nothing.
 function M.refresh()
   local client = server.running()
-  for view in pairs(previews) do
-    if client and view ~= 'diff' then
+  for view, preview in pairs(previews) do
+    if not client then
+      display(preview, require('sbx_ls.page').plain('The server has stopped.'))
+    elseif view ~= 'diff' then
       fetch(client, view)
     end
   end

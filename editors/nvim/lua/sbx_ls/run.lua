@@ -6,6 +6,7 @@ local M = {}
 ---@class sbx_ls.Run
 ---@field bufnr integer
 ---@field channel integer
+---@field client_id integer
 ---@field cancel fun()
 
 ---@type table<lsp.ProgressToken, sbx_ls.Run>
@@ -48,7 +49,7 @@ function M.started(params, context)
       end
     end,
   })
-  active[params.token] = { bufnr = bufnr, channel = channel, cancel = cancel }
+  active[params.token] = { bufnr = bufnr, channel = channel, client_id = client.id, cancel = cancel }
   vim.api.nvim_buf_set_name(bufnr, 'sbx-ls://run/' .. bufnr)
   vim.wo[window][0].winbar = vim.fn.strtrans(params.title):gsub('%%', '%%%%')
   -- A terminal window follows its output while the cursor is on the last line.
@@ -67,7 +68,7 @@ function M.output(params)
 end
 
 ---Handles `sbx-ls/runEnded`.
----@param params { token: lsp.ProgressToken, exitCode: integer }
+---@param params { token: lsp.ProgressToken, exitCode?: integer }
 function M.ended(params)
   local run = active[params.token]
   active[params.token] = nil
@@ -77,6 +78,17 @@ function M.ended(params)
       'User',
       { pattern = 'SbxRunEnded', data = { buf = run.bufnr, exit_code = params.exitCode } }
     )
+  end
+end
+
+---Ends the runs of a server that has stopped.
+---@param client_id integer
+function M.abandon(client_id)
+  for token, run in pairs(active) do
+    if run.client_id == client_id then
+      M.output({ token = token, text = '\nsbx-ls: the server stopped during this run\n' })
+      M.ended({ token = token })
+    end
   end
 end
 

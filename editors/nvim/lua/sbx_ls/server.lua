@@ -15,7 +15,23 @@ end
 
 ---@return vim.lsp.Client?
 function M.running()
-  return vim.lsp.get_clients({ name = M.name })[1]
+  return vim.iter(vim.lsp.get_clients({ name = M.name })):find(function(client)
+    return not client:is_stopped()
+  end)
+end
+
+---Tells the one server about a further project.
+---@param client vim.lsp.Client
+---@param path string
+function M.add_folder(client, path)
+  local folder = { uri = vim.uri_from_fname(path), name = path }
+  client.workspace_folders = client.workspace_folders or {}
+  if not vim.iter(client.workspace_folders):any(function(known)
+    return known.uri == folder.uri
+  end) then
+    table.insert(client.workspace_folders, folder)
+    client:notify('workspace/didChangeWorkspaceFolders', { event = { added = { folder }, removed = {} } })
+  end
 end
 
 ---Returns the client, and starts it if no config file has been opened yet.

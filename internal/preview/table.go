@@ -1,0 +1,48 @@
+package preview
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sbx-ls/sbx-ls/internal/markdown"
+)
+
+// widestPadded keeps one long cell from pushing every row past the edge of a terminal.
+const widestPadded = 56
+
+// table writes a heading and rows. It pads the cells, because editors in a terminal show a table
+// as its source with only the inline marks hidden.
+func (w *markdownWriter) table(rows [][3]string) {
+	var widths [3]int
+	for _, cells := range rows {
+		for i, cell := range cells {
+			if width := shownWidth(cell); width <= widestPadded {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	for n, cells := range rows {
+		for i, cell := range cells {
+			w.WriteString("| " + markdown.Cell(cell) + strings.Repeat(" ", 1+max(widths[i]-shownWidth(cell), 0)))
+		}
+		w.WriteString("|\n")
+		if n == 0 {
+			for _, width := range widths {
+				w.WriteString("|:" + strings.Repeat("-", width+1))
+			}
+			w.WriteString("|\n")
+		}
+	}
+}
+
+// shownWidth is near enough for padding: it leaves out the marks of code and of bold text.
+func shownWidth(cell string) int {
+	width := utf8.RuneCountInString(cell) - strings.Count(cell, "`")
+	for outside := true; cell != ""; outside = !outside {
+		var part string
+		if part, cell, _ = strings.Cut(cell, "`"); outside {
+			width -= 2 * strings.Count(part, "**")
+		}
+	}
+	return width
+}
