@@ -2,6 +2,8 @@ module github.com/sbx-ls/sbx-ls
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
 	github.com/elastic/go-seccomp-bpf v1.6.0 // indirect

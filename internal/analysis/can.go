@@ -23,6 +23,8 @@ type Answer struct {
 	Origin *Location `json:"origin"`
 	// From names what decided, in a file or not.
 	From string `json:"from"`
+	// Shell is the verdict for shell commands, where Verdict is for the file tools and differs.
+	Shell string `json:"shell,omitzero"`
 }
 
 // Location is a line of a file, counted from one.
@@ -64,7 +66,7 @@ func (s *Subject) Can(op, target string) (Answer, error) {
 // CanAccess gives the verdict of the agent's file tools, and adds the shell's where that differs.
 func (s *Subject) CanAccess(op policy.Op, target string) Answer {
 	name := s.locate(target)
-	return s.answer(func(s *Subject) policy.Decision {
+	answer := s.answer(func(s *Subject) policy.Decision {
 		p, disk := s.Policy, s.Request.Files
 		decision := p.DecideTool(disk, op, name)
 		if resolved := disk.Resolve(name); resolved != name {
@@ -76,6 +78,10 @@ func (s *Subject) CanAccess(op policy.Op, target string) Answer {
 		}
 		return decision
 	})
+	if shell := s.Policy.Decide(s.Request.Files, op, name).Verdict; s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
+		answer.Shell = shell.String()
+	}
+	return answer
 }
 
 // locate makes a target absolute. Links stay in it, except before a "..", which the kernel
@@ -128,7 +134,7 @@ func (s *Subject) answer(decide func(*Subject) policy.Decision) Answer {
 			reason += fmt.Sprintf("; that is as if %s were in force, but %s", s.Policy.Display(layer.Path), layer.Off)
 		}
 	}
-	return Answer{decision.Verdict, secret.Redact(reason), locationOf(decision.Origin), s.Policy.Where(decision.Origin)}
+	return Answer{Verdict: decision.Verdict, Reason: secret.Redact(reason), Origin: locationOf(decision.Origin), From: s.Policy.Where(decision.Origin)}
 }
 
 // assumedLayer returns a layer that the policy includes although the agent would not, or nil.

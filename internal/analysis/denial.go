@@ -68,7 +68,7 @@ func (r *DenialReport) advise(sentence string) {
 
 func (s *Subject) describeDenial(denial run.Denial) Denial {
 	p := s.Policy
-	described := Denial{Op: "connect", Answer: Answer{denial.Verdict, denial.Reason, locationOf(denial.Origin), p.Where(denial.Origin)}}
+	described := Denial{Op: "connect", Answer: Answer{Verdict: denial.Verdict, Reason: denial.Reason, Origin: locationOf(denial.Origin), From: p.Where(denial.Origin)}}
 	switch {
 	case denial.Path != "":
 		described.Op, described.Target, described.Shown = denial.Op.String(), files.Native(denial.Path), p.Display(denial.Path)

@@ -10,7 +10,9 @@ import (
 func (s *Subject) Preview(ctx context.Context) *preview.Preview {
 	config := *s.Config
 	config.Policy = s.Enforced()
-	return preview.Full(s.Request.Machine, &config, s.ReadableSecrets(ctx))
+	full := preview.Full(s.Request.Machine, &config, s.ReadableSecrets(ctx))
+	full.Summary = s.Summary() // the exception for our own runs must not soften it
+	return full
 }
 
 // Summary is the policy in one line, for a code lens.

@@ -72,6 +72,14 @@ function scenarios.can_from_any_buffer()
   assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0, 'notes.txt is not ours')
 end
 
+function scenarios.can_tells_tools_from_shell()
+  vim.fn.mkdir('.claude')
+  vim.fn.writefile({ '{ "permissions": { "deny": ["Read(./.env)"] } }' }, '.claude/settings.json')
+  editor.open('.claude/settings.json')
+  vim.cmd('SbxCan read .env')
+  editor.expect('deny (file tools), but allow (shell)', editor.told)
+end
+
 function scenarios.run_action()
   editor.open(config)
   local function run_typed(line)

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Focus } from './focus';
 import { capitalized, inert, nameOf, reveal } from './messages';
-import type { Answer, Location, Operation, Subject } from './protocol';
+import type { Answer, Location, Operation, Subject, Verdict } from './protocol';
 import type { Server } from './server';
 
 const questions: (vscode.QuickPickItem & { operations: Operation[]; example: string })[] = [
@@ -15,12 +15,15 @@ const questions: (vscode.QuickPickItem & { operations: Operation[]; example: str
   { label: '$(terminal) Run a command', operations: ['run'], example: 'git push origin main' },
 ];
 
-const verdicts: Record<Answer['verdict'], string> = {
-  allow: 'allowed',
-  deny: 'denied',
-  ask: 'asks first',
-  unknown: 'not known',
+const verdicts: Record<Verdict, string> = {
+  allow: 'ALLOWED',
+  deny: 'DENIED',
+  ask: 'ASKS FIRST',
+  unknown: 'NOT KNOWN',
 };
+
+const headline = ({ verdict, shell }: Answer) =>
+  shell ? `${verdicts[verdict]} for its file tools, but ${verdicts[shell]} for shell commands` : verdicts[verdict];
 
 /** The most buttons that a dialog has room for. */
 const mostOrigins = 2;
@@ -63,11 +66,10 @@ async function showAnswers(
   const origins = new Map<string, Location>();
   for (const agent of await agentsToAsk(server, subject)) {
     for (const op of operations) {
-      const { verdict, reason, origin, from } = await server.execute('can', { ...subject, agent, op, target });
+      const answer = await server.execute('can', { ...subject, agent, op, target });
+      const { reason, origin, from } = answer;
       paragraphs.push(
-        inert(
-          `${nameOf(agent)}, ${op}: ${verdicts[verdict].toUpperCase()}\n${capitalized(reason)}${from && ` (${from})`}.`,
-        ),
+        inert(`${nameOf(agent)}, ${op}: ${headline(answer)}\n${capitalized(reason)}.${from && `\nFrom: ${from}`}`),
       );
       if (origin && origins.size < mostOrigins) {
         origins.set(`Open ${from}`, origin);

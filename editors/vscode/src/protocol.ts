@@ -3,6 +3,7 @@
 /** What chooses a policy. The empty string is the default. */
 export type Choice = Record<'agent' | 'profile' | 'os' | 'accessMode', string>;
 export type Operation = 'read' | 'write' | 'connect' | 'run';
+export type Verdict = 'allow' | 'deny' | 'ask' | 'unknown';
 export type View = 'explain' | 'sbpl' | 'diff';
 
 /** A config file, or a folder that stands for the policy in force there. */
@@ -51,7 +52,9 @@ export interface Posture extends Choice {
 }
 
 export interface Answer {
-  verdict: 'allow' | 'deny' | 'ask' | 'unknown';
+  verdict: Verdict;
+  /** For shell commands, where `verdict` is for the file tools and differs. */
+  shell?: Verdict;
   reason: string;
   origin: Location | null;
   from: string;

@@ -142,6 +142,14 @@ void describe('VS Code', () => {
     assert.equal(machine.read('~/vault/notes.txt'), 'more\n');
   });
 
+  step('the code action asks for a command and runs it', async () => {
+    await code.openFile(config);
+    await code.sourceActions('Run a command');
+    await code.press('Enter');
+    await code.answer('command to run', 'echo typed-$((2 * 4))');
+    await code.terminal('typed-8').waitFor();
+  });
+
   step('output is live, and Ctrl+C stops a run', async () => {
     await code.run('echo answer-$((6 * 7)); sleep 600');
     await code.terminal('answer-42').waitFor();
@@ -247,5 +255,16 @@ void describe('VS Code', () => {
     await code.status('net off').waitFor();
     await squiggle().waitFor();
     await eventually(() => assert.deepEqual(machine.servers(), []));
+  });
+
+  step("the user's own config is checked with no folder open, and another extension keeps TOML", async () => {
+    await code.command('File: Revert File');
+    machine.configure({ 'sbx-ls.remote.address': '' });
+    machine.write('~/.codex/config.toml', 'sandbox_mod = "read-only"\n');
+    await machine.installTomlExtension();
+    await code.openAlone(machine.path('~/.codex/config.toml'));
+    await squiggle().waitFor();
+    await code.status('net off').waitFor();
+    await code.find('.statusbar-item[id="status.editor.mode"]', /^\s*TOML\s*$/).waitFor();
   });
 });

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { createVSIX } from '@vscode/vsce';
 
 export const repository = join(import.meta.dirname, '..', '..', '..');
 
@@ -67,10 +68,40 @@ export class Machine {
 
   /** Installs the extension, and returns the address of VS Code. */
   async serve(): Promise<string> {
-    const vsix = join(repository, 'dist', `sbx-ls-${process.platform}-${process.arch}.vsix`);
-    execFileSync('code-server', ['--install-extension', vsix], { env: this.env });
+    this.install(join(repository, 'dist', `sbx-ls-${process.platform}-${process.arch}.vsix`));
     const flags = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
     return `http://${await this.listen('code-server', flags)}`;
+  }
+
+  /** Installs an extension that claims and highlights all TOML, as the popular ones do. */
+  async installTomlExtension(): Promise<void> {
+    const contributes = {
+      languages: [{ id: 'toml', extensions: ['.toml'], aliases: ['TOML'] }],
+      grammars: [{ language: 'toml', scopeName: 'source.toml', path: 'toml.json' }],
+    };
+    const manifest = {
+      name: 'toml',
+      publisher: 'test',
+      version: '1.0.0',
+      engines: { vscode: '^1.91.0' },
+      files: ['toml.json'],
+      contributes,
+    };
+    this.write('~/toml/package.json', JSON.stringify(manifest));
+    this.write('~/toml/toml.json', JSON.stringify({ scopeName: 'source.toml', patterns: [] }));
+    const packagePath = this.path('~/toml.vsix');
+    await createVSIX({
+      cwd: this.path('~/toml'),
+      packagePath,
+      dependencies: false,
+      allowMissingRepository: true,
+      skipLicense: true,
+    });
+    this.install(packagePath);
+  }
+
+  private install(vsix: string): void {
+    execFileSync('code-server', ['--install-extension', vsix], { env: this.env });
   }
 
   /** Starts a server, which lasts until `destroy`, and returns the loopback address that it reports. */

@@ -45,6 +45,14 @@ export class Workbench {
     return new Workbench(page);
   }
 
+  /** Leaves the folder, for a window that has only this file. */
+  async openAlone(path: string): Promise<void> {
+    const { origin, host } = new URL(this.page.url());
+    const payload = JSON.stringify([['openFile', `vscode-remote://${host}${path}`]]);
+    this.page.once('dialog', (dialog) => void dialog.accept());
+    await this.page.goto(`${origin}/?ew=true&payload=${encodeURIComponent(payload)}`);
+  }
+
   /** The first visible element that a selector matches and that holds the text. */
   find(selector: string, hasText: string | RegExp = ''): Locator {
     return this.page.locator(selector).filter({ hasText, visible: true }).first();

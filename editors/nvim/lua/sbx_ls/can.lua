@@ -24,7 +24,8 @@ function M.ask(arguments)
   end
   server.execute('can', { uri = server.subject(), op = op, target = target }, function(answer)
     vim.api.nvim_echo({
-      { answer.verdict, highlights[answer.verdict] or 'DiagnosticWarn' },
+      answer.shell and { ('%s (file tools), but %s (shell)'):format(answer.verdict, answer.shell), 'DiagnosticWarn' }
+        or { answer.verdict, highlights[answer.verdict] or 'DiagnosticWarn' },
       { ': ' .. answer.reason },
       { answer.from ~= '' and ' (' .. answer.from .. ')' or '', 'Comment' },
     }, true, {})
