@@ -17,7 +17,7 @@ function M.expect(wanted, read)
     text = read()
     return text:find(wanted, 1, true) ~= nil
   end, 20)
-  assert(found, ('wanted %q in:\n%s\nmessages: %s'):format(wanted, text, M.told()))
+  assert(found, ('wanted %q in:\n%s\nmessages: %s'):format(wanted, vim.trim(text), M.told()))
   return text
 end
 

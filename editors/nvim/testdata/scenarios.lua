@@ -110,12 +110,12 @@ function scenarios.live_output_and_cancel()
 end
 
 function scenarios.stopped_server_leaves_nothing_stale()
-  local client = editor.open(config)
+  editor.open(config)
   editor.choices = { 'Run' }
   vim.cmd.SbxExplain()
   vim.cmd('SbxRun echo $((6 * 7)); sleep 600')
   editor.expect('42', output)
-  client:stop(true)
+  vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 'sigkill')
   editor.expect('sbx-ls: the server stopped', output)
   editor.expect('has stopped', editor.window('sbx-ls://explain'))
 end

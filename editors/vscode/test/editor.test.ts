@@ -59,6 +59,7 @@ void describe('VS Code', () => {
     await code.find('.statusbar-item', 'Restricted Mode').waitFor();
     await code.openFile(config);
     await squiggle().waitFor();
+    assert.equal(machine.servers().length, 1);
   });
 
   step('an untrusted workspace runs nothing, until it is trusted', async () => {

@@ -32,6 +32,8 @@ export class Machine {
   readonly workspace = join(this.home, 'src', 'shop');
   readonly password = randomUUID();
   private readonly env = { PATH: process.env.PATH, HOME: this.home, PASSWORD: this.password, EXTENSIONS_GALLERY: '{}' };
+  // conda-forge's code-server would otherwise keep extensions in its own installation.
+  private readonly ownExtensions = ['--extensions-dir', join(this.home, '.extensions')];
   private readonly children: ChildProcess[] = [];
   private settings: object = quietSettings;
 
@@ -70,7 +72,7 @@ export class Machine {
   async serve(): Promise<string> {
     this.install(join(repository, 'dist', `sbx-ls-${process.platform}-${process.arch}.vsix`));
     const flags = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
-    return `http://${await this.listen('code-server', flags)}`;
+    return `http://${await this.listen('code-server', [...this.ownExtensions, ...flags])}`;
   }
 
   /** Installs an extension that claims and highlights all TOML, as the popular ones do. */
@@ -101,7 +103,7 @@ export class Machine {
   }
 
   private install(vsix: string): void {
-    execFileSync('code-server', ['--install-extension', vsix], { env: this.env });
+    execFileSync('code-server', [...this.ownExtensions, '--install-extension', vsix], { env: this.env });
   }
 
   /** Starts a server, which lasts until `destroy`, and returns the loopback address that it reports. */
