@@ -40,6 +40,9 @@ type Network struct {
 	LocalPorts     []int
 	AllUnixSockets bool
 	UnixSockets    []Setting
+	// OwnLoopback means that on Linux, even with the network off, a command may run servers that
+	// only it can reach. It opens nothing of this machine.
+	OwnLoopback bool
 	// MachServices are macOS service names, which may end in one *.
 	MachServices []Setting
 }

@@ -146,6 +146,16 @@ filesystem.":workspace_roots"."*.txt" = "deny"`})
 	expectRun(t, tree.Sbx("run", "--trace", "bash", "-c", ": </dev/tcp/127.0.0.1/9"), 1, "connect 127.0.0.1:9", "the network is off", "To allow it")
 }
 
+func TestReportNamesAHostThoughNoneIsListed(t *testing.T) {
+	testkit.Need(t, "curl")
+	tree := tracedTree(t, map[string]string{"home/.srt-settings.json": `{
+		"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": [], "denyWrite": []}}`})
+	// The proxy refuses the name without looking it up, and the sandbox has no other way out.
+	result := tree.Sbx("run", "--agent", "srt", "--apply", "--yes", "curl", "-fsS", "http://files.example.test/")
+	expectRun(t, result, 22, "connect files.example.test:80", "saved in ~/.srt-settings.json")
+	expectRun(t, tree.Sbx("can", "--agent", "srt", "connect", "files.example.test:80"), 0)
+}
+
 func TestReportWithoutATracer(t *testing.T) {
 	tree := sandboxTree(t, map[string]string{"home/out/": ""})
 	tree.Write("bin/bwrap", "-> "+testkit.Need(t, "bwrap"))

@@ -86,7 +86,7 @@ func (s *Subject) describeDenial(denial run.Denial) Denial {
 func (s *Subject) addOffers(report *DenialReport, denials []run.Denial) {
 	attempts, without := 0, map[string][]string{}
 	for _, denial := range shallowFirst(denials) {
-		allowed := func(o Offer) bool { return o.after.meets(needOf(denial)) || denial.Path != "" && o.replaces(denial.Path) }
+		allowed := func(o Offer) bool { return o.after.meets(needOf(denial)) || o.replaces(denial.Path) }
 		if slices.ContainsFunc(report.Offers, allowed) || attempts == maxOfferAttempts {
 			continue
 		}

@@ -21,7 +21,7 @@ const outputGrace = 5 * time.Second
 
 // Process is a running sandbox.
 type Process struct {
-	// Proxy, under a filtered network, listens on ProxyPort in the sandbox's network namespace.
+	// Proxy, if the command is Proxied, listens on ProxyPort in the sandbox's network namespace.
 	// The caller closes it.
 	Proxy *os.File
 

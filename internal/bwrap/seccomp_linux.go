@@ -50,7 +50,7 @@ func seccompFilter(p *policy.Policy, traced bool) ([]byte, error) {
 		onCall(unix.SYS_IOCTL, load(offsetArg1), oneOf(forbid, allow, unix.TIOCSTI, unix.TIOCLINUX)),
 	)
 	if !p.WithoutOurs().Unconfined() {
-		filter = join(filter, escapeChecks(), socketChecks(p, traced))
+		filter = join(filter, escapeChecks(), socketChecks(&p.Network, traced))
 	}
 	return binary.Append(nil, binary.LittleEndian, []unix.SockFilter(join(filter, verdict(allow))))
 }
@@ -72,21 +72,19 @@ func escapeChecks() program {
 	)
 }
 
-// HasLoopback reports whether a command may run servers for itself in its network namespace. The
-// sandbox of srt 0.0.84, which Claude Code shares, allows that even with no host listed.
-func HasLoopback(p *policy.Policy) bool {
-	return p.Network.Mode != policy.NetworkOff || p.Network.LocalBinding || p.Agent == policy.Srt || p.Agent == policy.Claude
+// HasLoopback reports whether a command may run servers for itself.
+func HasLoopback(network *policy.Network) bool {
+	return network.Mode != policy.NetworkOff || network.LocalBinding || network.OwnLoopback
 }
 
 // socketChecks stop what a network namespace does not: socket files, and a virtual machine's host.
-func socketChecks(p *policy.Policy, traced bool) program {
-	network := &p.Network
+func socketChecks(network *policy.Network, traced bool) program {
 	if network.Mode == policy.NetworkOpen {
 		return onCall(unix.SYS_SOCKET, load(offsetArg0), oneOf(forbid, allow, unix.AF_VSOCK))
 	}
 	var checks program
 	families := []uint32{unix.AF_NETLINK}
-	loopback := HasLoopback(p)
+	loopback := HasLoopback(network)
 	if loopback || traced {
 		families = append(families, unix.AF_INET, unix.AF_INET6)
 	}

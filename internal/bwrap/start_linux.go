@@ -34,6 +34,8 @@ type Command struct {
 	Tracer []string
 	Policy *policy.Policy
 	Plan   *Plan
+	// Proxied asks for Process.Proxy.
+	Proxied bool
 	// StateDir is where placeholders are recorded.
 	StateDir string
 
@@ -89,7 +91,7 @@ func spawn(c Command, helperMounts bool) (*Process, error) {
 	process.openChannels(&inv)
 	inv.addIsolation(c)
 	argv := c.Argv
-	job := helperJob{Listen: c.Policy.Network.Mode == policy.NetworkFiltered, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
+	job := helperJob{Listen: c.Proxied, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
 	if helperMounts || job.Listen || len(c.Argv)+3*len(c.Env) > maxBubblewrapArguments {
 		argv, process.helper = inv.addHelper(job, c.Plan.Steps, helperMounts)
 	} else {

@@ -92,12 +92,15 @@ func (l *launch) traceOutput(why string) {
 	l.Stdout, l.Stderr = tee(l.Stdout), tee(l.Stderr)
 }
 
-// newProxy returns the proxy for a filtered network, or nil.
+// newProxy returns the proxy for a filtered network, or nil. A traced command with no host listed
+// gets one too where it could reach one, to refuse everything and so learn the names.
 func (l *launch) newProxy() *proxy.Server {
-	if l.Policy.Network.Mode != policy.NetworkFiltered {
+	network := &l.Policy.Network
+	listening := l.Trace && network.Mode == policy.NetworkOff && network.OwnLoopback && l.Policy.OS == policy.Linux
+	if network.Mode != policy.NetworkFiltered && !listening {
 		return nil
 	}
-	return proxy.New(&l.Policy.Network, net.DefaultResolver, l.seen.refusal)
+	return proxy.New(network, net.DefaultResolver, l.seen.refusal)
 }
 
 // environment is the command's own, given the proxy's port as the command sees it.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -35,7 +36,7 @@ func (l *launch) run(ctx context.Context) (int, error) {
 		l.Progress("Finding the files that the policy's globs cover")
 	}
 	plan, err := bwrap.NewPlan(ctx, l.Policy, disk)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return 0, err
 	}
 	var tracer []string
@@ -50,7 +51,7 @@ func (l *launch) run(ctx context.Context) (int, error) {
 	signals, stop := l.catchSignals()
 	defer stop()
 	process, err := bwrap.Start(bwrap.Command{
-		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, StateDir: l.Machine.StateDir(),
+		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, Proxied: server != nil, StateDir: l.Machine.StateDir(),
 		Argv: l.Argv, Env: l.environment(server, bwrap.ProxyPort), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,
 	})
 	if err != nil {
@@ -92,7 +93,7 @@ func (l *launch) startTracer(plan *bwrap.Plan) (tracer []string, finish func(), 
 	arguments := trace.StraceArguments(trace.StraceOptions{
 		Output:      fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), reportEnd.Fd()),
 		Lookups:     hides,
-		FailConnect: !bwrap.HasLoopback(l.Policy) && !l.Policy.Network.AllUnixSockets,
+		FailConnect: !bwrap.HasLoopback(&l.Policy.Network) && !l.Policy.Network.AllUnixSockets,
 	})
 	return append([]string{program}, arguments...), func() { reportEnd.Close(); <-read }, nil
 }

@@ -99,9 +99,9 @@ func (w *witness) connection(attempt trace.Attempt) {
 	address, err := netip.ParseAddr(attempt.Host)
 	// The command may be waiting for a server of its own.
 	attempt.Probe = err == nil && address.IsLoopback()
-	switch {
-	case network.Mode == policy.NetworkOpen:
-	case network.Mode == policy.NetworkOff:
+	switch network.Mode {
+	case policy.NetworkOpen:
+	case policy.NetworkOff:
 		w.keep(Denial{Attempt: attempt, Decision: network.Decide(attempt.Host, attempt.Port)})
 	default:
 		reason := "hosts are reached only through the proxy that HTTP_PROXY and HTTPS_PROXY name, and this did not use it"

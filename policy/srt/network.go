@@ -32,6 +32,7 @@ func (s *settings) lowerNetwork() {
 	if network.Unlisted != policy.Deny || slices.ContainsFunc(network.Hosts, mayAllow) {
 		network.Mode = policy.NetworkFiltered
 	}
+	network.OwnLoopback = true
 	s.lowerLocalAccess(table)
 	sandbox.CheckProxySockets(s.Machine, s.p)
 }

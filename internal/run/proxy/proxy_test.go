@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -122,7 +123,7 @@ func TestHostRules(t *testing.T) {
 				"CONNECT " + c.host + ":{PORT} HTTP/1.1\n{AUTH}\n\nGET / HTTP/1.0\n\n",
 			} {
 				answer := f.exchange(t, request)
-				if c.refusal == "" && !strings.Contains(answer, "\r\n\r\nGET ") || c.refusal != "" && !(strings.Contains(answer, " 403 ") && strings.Contains(answer, c.refusal)) {
+				if !strings.Contains(answer, cmp.Or(c.refusal, "\r\n\r\nGET ")) || strings.Contains(answer, " 403 ") != (c.refusal != "") {
 					t.Errorf("%q gave %q", request, answer)
 				}
 			}
