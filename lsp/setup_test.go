@@ -2,7 +2,6 @@ package lsp_test
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -164,12 +163,11 @@ func (s *session) action(uri string, within lsptest.Range, part string) action {
 }
 
 // perform does what an editor does with a chosen action.
-func (s *session) perform(chosen action) (result json.RawMessage) {
+func (s *session) perform(chosen action) {
 	s.T.Helper()
 	if s.Apply(chosen.Edit); chosen.Command != nil {
-		result = s.Call(lsptest.ExecuteCommand, chosen.Command)
+		s.Call(lsptest.ExecuteCommand, chosen.Command)
 	}
-	return result
 }
 
 // answer has the user pick an action, or dismiss the question if title is "".

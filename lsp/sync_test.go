@@ -26,8 +26,8 @@ func TestRandomEditsKeepBothSidesInStep(t *testing.T) {
 				s.Open(uri, mark+head+tail)
 				for range 300 {
 					text := s.Text(uri)
-					from, to := cursorIn(random, text, len(mark+head), len(text)-len(tail)), 0
-					to = cursorIn(random, text, from, min(from+3, len(text)-len(tail)))
+					from := cursorIn(random, text, len(mark+head), len(text)-len(tail))
+					to := cursorIn(random, text, from, min(from+3, len(text)-len(tail)))
 					s.Splice(uri, from, max(from, to), pieces[random.IntN(len(pieces))])
 					found := s.pull(uri)
 					if len(found) == 0 || s.Slice(uri, found[0].Range) != "file-reed*" {

@@ -53,7 +53,8 @@ func typeOut(s *session, uri, content string) {
 	if most, err := strconv.Atoi(os.Getenv("SBX_LS_KEYSTROKES")); err == nil {
 		burst += len(content) / most
 	}
-	for offset, end := 0, 0; offset < len(content); offset = end {
+	for end := 0; end < len(content); {
+		offset := end
 		for end = min(offset+burst, len(content)); end < len(content) && !utf8.RuneStart(content[end]); {
 			end++
 		}

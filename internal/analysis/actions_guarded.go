@@ -142,7 +142,7 @@ func (s *Subject) AddRoot(spelled string) (*GuardedEdit, error) {
 // turnedOn lists in full what one policy permits that the other did not.
 func turnedOn(before, after *Subject) (lines []string) {
 	for _, layer := range after.Layers {
-		if was := before.Config.Layer(layer.Path); layer.Applied() && was != nil && !was.Applied() {
+		if was := before.Layer(layer.Path); layer.Applied() && was != nil && !was.Applied() {
 			lines = append(lines, "the settings in "+after.Policy.Display(layer.Path))
 		}
 	}
