@@ -44,7 +44,7 @@ func TestHoverAndLensFollowTheBuffer(t *testing.T) {
 		Range    lsptest.Range
 	}](t, s.Ask("hover", uri, "sandbox_mode"))
 	equal(t, s.Slice(uri, hover.Range), "sandbox_mode")
-	contains(t, hover.Contents.Value, "workspace-write", "| Network | off")
+	contains(t, hover.Contents.Value, "workspace-write", "Effective here", "Network")
 
 	lens := lsptest.As[[]action](t, s.Call("textDocument/codeLens", lsptest.Document(uri)))[0]
 	contains(t, lens.Command["title"].(string), "workspace-write · net off")
