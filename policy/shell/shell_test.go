@@ -97,3 +97,26 @@ func FuzzQuote(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		`A=1 env -i B=2 sudo -u me git "push" 'origin' >out 2>&1 && echo $(cat <in) | xargs rm &`,
+		"for x in a{b,c} ~/*; do eval \"$x\"; done; f() { cat <<EOF\n`id`\nEOF\n}",
+		`timeout 5 bash -lc 'find . -exec sh -c "ls" {} \;'; declare -a v=(1 $'\x41'); [[ -f ${y:-z} ]]`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		_, _ = shell.Reachable([]string{"sh", "-c", source})
+		script, err := shell.Parse(source)
+		if err != nil || !script.Plain() || strings.ContainsAny(source, "\x00\r") {
+			return
+		}
+		for _, command := range script.Commands {
+			again, err := shell.Parse(shell.Quote(command.Argv()))
+			if len(command.Words) > 0 && command.Program() != "time" && (err != nil || !slices.Equal(again.Commands[0].Argv(), command.Argv())) {
+				t.Errorf("%q came back as %+v, %v", command.Argv(), again, err)
+			}
+		}
+	})
+}
