@@ -1,0 +1,92 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+)
+
+func secretFiles() map[string]string {
+	return map[string]string{
+		"ws/.env": "hidden", "ws/.env.local": "hidden", "ws/api/.envrc": "hidden", "ws/secrets/deep/key": "hidden",
+		"home/.ssh/id_ed25519": "hidden", "home/.aws/credentials": "hidden", "home/.netrc": "hidden",
+		"home/shared/prod": "hidden", "ws/api/.env": "-> {HOME}/shared/prod", "home/dotfiles/key": "hidden", "home/.ssh/id_rsa": "-> {HOME}/dotfiles/key",
+	}
+}
+
+func TestOnlyAHardenedRunHidesSecretFiles(t *testing.T) {
+	tree := sandboxTree(t, secretFiles())
+	for name := range secretFiles() {
+		expectRun(t, tree.Sbx("run", "cat", tree.Path(name)), 0, "hidden")
+		for _, access := range [][]string{{}, {"--yes", "--access-mode=full-access"}} {
+			hardened := append(append([]string{"run", "--harden"}, access...), "sh", "-c", `cat "$0"; echo spoilt > "$0"`, tree.Path(name))
+			if result := tree.Sbx(hardened...); result.Code == 0 || result.Code == 125 || result.Stdout != "" || tree.Read(name) != "hidden" {
+				t.Errorf("%s %v: got %+v, and it holds %q", name, access, result, tree.Read(name))
+			}
+		}
+	}
+	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo fine > api/notes && cat api/notes"), 0, "fine")
+}
+
+func TestAHardenedRunCannotCreateTheUsualSecrets(t *testing.T) {
+	tree := sandboxTree(t, nil)
+	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo x > .env || { mkdir -p secrets && echo x > secrets/key; }"), 2)
+	if left := files.Scan(tree.Workspace); len(left) != 0 {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestAHardenedRunDropsAndRedactsCredentials(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"ws/notes": "it is correct-horse-staple\n"})
+	run := func(args ...string) testkit.Result {
+		return tree.Run("", "env", append([]string{"DB_PASSWORD=correct-horse-staple", "DATABASE=postgres://me:s3cr3t-pw@db/x", "COLOUR=blue", testkit.Binary(t), "run"}, args...)...)
+	}
+	expectRun(t, run("env"), 0, "correct-horse-staple", "s3cr3t-pw")
+	expectRun(t, run("--harden", "env"), 0, "COLOUR=blue", "!DB_PASSWORD", "!DATABASE")
+	split := "printf " + madeUpToken[:15] + "; sleep 0.1; echo " + madeUpToken[15:] + "; cat notes >&2; printf correct"
+	result := run("--harden", "sh", "-c", split)
+	expectRun(t, result, 0, "!"+madeUpToken[4:15], "!"+madeUpToken[15:], "it is [redacted]")
+	if !strings.HasSuffix(result.Stdout, "[redacted]\ncorrect") {
+		t.Errorf("got %q", result.Stdout)
+	}
+}
+
+func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
+	for name, content := range map[string]string{
+		userConfig:                   "# mine\n" + writesWorkspace,
+		"home/.claude/settings.json": `{"permissions": {"allow": ["Bash(git *)"]}}`,
+		"home/.srt-settings.json":    `{"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []}}`,
+		"ws/sandbox.json":            `{"sandbox": {"enabled": false}, "deniedPaths": []}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := testkit.NewTree(t, map[string]string{name: content, "ws/.env": "x", "ws/secrets/key": "x", "home/.ssh/id_rsa": "x", "home/.aws/credentials": "x", "ws/code": "x"})
+			expectRun(t, tree.Sbx("harden", "--dry-run"), 0, "would change")
+			if tree.Read(name) != content {
+				t.Fatal("a dry run wrote")
+			}
+			expectRun(t, tree.Sbx("harden"), 0, "changed")
+			for _, target := range []string{".env", "secrets/key", "~/.ssh/id_rsa", "~/.aws/credentials"} {
+				expectRun(t, tree.Sbx("can", "read", target), 1)
+				expectRun(t, tree.Sbx("can", "write", target), 1)
+			}
+			expectRun(t, tree.Sbx("can", "read", "code"), 0)
+			if strings.Contains(name, "codex") || strings.Contains(name, "claude") {
+				expectRun(t, tree.Sbx("can", "run", "--", "git", "push", "--force"), 1)
+				expectRun(t, tree.Sbx("can", "run", "--", "npm", "publish"), 3)
+			}
+			expectRun(t, tree.Sbx("check", tree.Path(name)), 0)
+			hardened := tree.Read(name)
+			expectRun(t, tree.Sbx("harden"), 0, "nothing to add")
+			if tree.Read(name) != hardened {
+				t.Error("hardening twice changed the file")
+			}
+		})
+	}
+}
+
+func TestHardenLeavesABrokenConfigAlone(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{userConfig: "sandbox_mode = \n"})
+	expectRun(t, tree.Sbx("harden"), 1, "must work")
+}
