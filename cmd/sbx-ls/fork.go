@@ -103,7 +103,7 @@ func (a *app) forkPromoteCommand() *cobra.Command {
 		original := text.Printable(a.machine().Abbreviate(f.Original))
 		promotion, err := analysis.Promote(ctx, f, func(review *fork.Review) error { return a.agreeToPromote(review, original, yes) })
 		switch {
-		case errors.Is(err, analysis.ErrNotPromoted):
+		case errors.Is(err, fork.ErrRefused):
 			return exitError{exitNo, err}
 		case err != nil:
 			return err

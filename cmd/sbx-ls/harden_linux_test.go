@@ -58,7 +58,7 @@ func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
 		userConfig:                   "# mine\n" + writesWorkspace,
 		"home/.claude/settings.json": `{"permissions": {"allow": ["Bash(git *)"]}}`,
 		"home/.srt-settings.json":    `{"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []}}`,
-		"ws/sandbox.json":            `{"sandbox": {"enabled": false}, "deniedPaths": []}`,
+		"ws/sandbox.json":            `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": [".", "~"]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := testkit.NewTree(t, map[string]string{name: content, "ws/.env": "x", "ws/secrets/key": "x", "home/.ssh/id_rsa": "x", "home/.aws/credentials": "x", "ws/code": "x"})
@@ -84,6 +84,13 @@ func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestHardenWidensNoOtherFolder(t *testing.T) {
+	const trustsOnlyHere = "[projects.\"{WS}\"]\ntrust_level = \"trusted\"\n"
+	tree := testkit.NewTree(t, map[string]string{userConfig: trustsOnlyHere, "elsewhere/": ""})
+	tree.Sbx("harden")
+	expectRun(t, tree.Sbx("can", "write", "-C", "{ROOT}/elsewhere", "file"), 1)
 }
 
 func TestHardenLeavesABrokenConfigAlone(t *testing.T) {

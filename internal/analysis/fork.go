@@ -108,9 +108,6 @@ func (r *pendingRun) launchInFork(ctx context.Context) (outcome run.Outcome, id 
 	return outcome, made.ID, nil
 }
 
-// ErrNotPromoted marks a promotion that was refused, which changes nothing and keeps the fork.
-var ErrNotPromoted = errors.New("nothing was changed, and the fork is kept")
-
 // Promote merges an open fork into its original's work tree, and then drops it. Agree is asked
 // only about changes that hold no secret and no conflict.
 func Promote(ctx context.Context, f *fork.Fork, agree func(*fork.Review) error) (*fork.Promotion, error) {
@@ -126,11 +123,11 @@ func Promote(ctx context.Context, f *fork.Fork, agree func(*fork.Review) error) 
 		reasons = append(reasons, "conflict: "+secret.Redact(name)+" has also changed in the original")
 	}
 	if reasons != nil {
-		return promotion, fmt.Errorf("%w:\n  %s\n--yes does not lift this. Mend it in %s and promote again", ErrNotPromoted, strings.Join(reasons, "\n  "), files.Native(f.Work))
+		return promotion, fmt.Errorf("%w:\n  %s\n--yes does not lift this. Mend it in %s and promote again", fork.ErrRefused, strings.Join(reasons, "\n  "), files.Native(f.Work))
 	}
 	if len(promotion.Changes) > 0 {
 		if err := agree(&promotion.Review); err != nil {
-			return promotion, fmt.Errorf("%w: %w", ErrNotPromoted, err)
+			return promotion, fmt.Errorf("%w: %w", fork.ErrRefused, err)
 		}
 		if err := promotion.Apply(); err != nil {
 			return promotion, err

@@ -70,10 +70,12 @@ func homePaths(m *format.Machine) (paths []string) {
 	return paths
 }
 
-// Credentials returns the names and the values of the variables that hold a secret.
+// Credentials returns the names and the values of the variables that hold a secret. In an
+// environment a credential's name is enough, unless the value is a switch or a path.
 func Credentials(environ []string) (names, values []string) {
 	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); secret.Holds(name, value) {
+		name, value, _ := strings.Cut(entry, "=")
+		if secret.Holds(name, value) || secret.IsCredentialName(name) && len(value) > len("false") && !path.IsAbs(value) {
 			names, values = append(names, name), append(values, value)
 		}
 	}

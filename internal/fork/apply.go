@@ -12,6 +12,9 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 )
 
+// ErrRefused marks a promotion that was stopped before it began.
+var ErrRefused = errors.New("nothing was changed, and the fork is kept")
+
 // stagingPrefix names a folder at the top of the original, where new content waits for its rename.
 const stagingPrefix = ".sbx-ls-promotion-"
 
@@ -22,11 +25,11 @@ func (f *Fork) stagingName() string { return stagingPrefix + f.ID }
 // either old or new, and promoting again finishes the job.
 func (p *Promotion) Apply() error {
 	if len(p.Secrets) > 0 || len(p.Conflicts) > 0 {
-		return errors.New("a promotion with secrets or conflicts cannot be applied")
+		return ErrRefused
 	}
 	lock, err := files.TryLock(p.fork.Original)
 	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", files.Native(p.fork.Original), err)
+		return fmt.Errorf("%w: cannot lock %s: %w", ErrRefused, files.Native(p.fork.Original), err)
 	}
 	defer lock.Close()
 	root, err := os.OpenRoot(files.Native(p.fork.Original))
@@ -37,7 +40,7 @@ func (p *Promotion) Apply() error {
 	a := &application{root: root, staging: p.fork.stagingName(), changes: p.Changes, deleted: map[string]bool{}}
 	defer func() { _ = root.RemoveAll(a.staging) }()
 	if err := a.prepare(); err != nil {
-		return fmt.Errorf("%w. Nothing was changed", err)
+		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if err := a.commit(); err != nil {
 		return fmt.Errorf("%w. Some files have been promoted: mend that and promote again for the rest", err)
