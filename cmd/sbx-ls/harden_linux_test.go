@@ -58,7 +58,7 @@ func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
 		userConfig:                   "# mine\n" + writesWorkspace,
 		"home/.claude/settings.json": `{"permissions": {"allow": ["Bash(git *)"]}}`,
 		"home/.srt-settings.json":    `{"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []}}`,
-		"ws/sandbox.json":            `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": [".", "~"]}}`,
+		"ws/sandbox.json":            `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": ["."], "readOnlyPaths": ["~"]}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := testkit.NewTree(t, map[string]string{name: content, "ws/.env": "x", "ws/secrets/key": "x", "home/.ssh/id_rsa": "x", "home/.aws/credentials": "x", "ws/code": "x"})

@@ -107,7 +107,7 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 		return nil, fmt.Errorf("nothing was changed, since the config would no longer work: %s", after.Policy.Faults[0].Message)
 	}
 	// The user's own file also applies in other folders, where the agent's defaults may be stricter.
-	if elsewhere, err := s.Reload(func(r *format.Request) { r.Dir = policy.NoWorkspace }); err == nil && layer.Role == format.User {
+	if elsewhere, err := s.Reload(func(r *format.Request) { r.Dir = "/<another project>" }); err == nil && layer.Role == format.User {
 		if opens := elsewhere.opened(edited); opens != nil {
 			return nil, errors.New("nothing was changed, since in other projects the edit would also open: " + strings.Join(opens, "; ") +
 				". Choose a sandbox mode in this file first, or harden the project's own config")

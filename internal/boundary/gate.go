@@ -68,7 +68,7 @@ func (g *gate) reachable(argv []string) {
 	}
 }
 
-func (g *gate) script(source string) { g.reachable([]string{"sh", "-c", source}) }
+func (g *gate) script(source string) { g.reachable([]string{"sh", "-c", "--", source}) }
 
 // unreadable asks, and still blocks a force push that stands in the line's plain text.
 func (g *gate) unreadable(why string) {

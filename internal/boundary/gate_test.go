@@ -366,7 +366,7 @@ func FuzzJudge(f *testing.F) {
 		if got := verdictOf("sh", "-c", "git push -f\n"+line); got != policy.Deny {
 			t.Errorf("what follows a force push makes it %v", got)
 		}
-		if _, err := shell.Parse(line); err != nil && verdictOf("sh", "-c", line) == policy.Allow {
+		if _, err := shell.Parse(line); err != nil && verdictOf("sh", "-c", "--", line) == policy.Allow {
 			t.Error("a line that cannot be parsed is let through")
 		}
 		if got := verdictOf(slices.Concat([]string{"git", "push", "--force"}, strings.Fields(line))...); got != policy.Deny {

@@ -51,9 +51,10 @@ func (f *Fork) Diff(ctx context.Context) (review *Review, patch string, err erro
 	// A hunk may show a part of a secret without what gives it away, such as the middle of a key.
 	var known []string
 	for _, change := range review.Changes {
-		known = slices.Concat(known, secretsIn(change.before.content), secretsIn(change.after.content))
+		known = append(append(known, secretsIn(change.before.content)...), secretsIn(change.after.content)...)
 	}
-	return review, secret.RedactKnown(string(output), known), err
+	slices.Sort(known)
+	return review, secret.RedactKnown(string(output), slices.Compact(known)), err
 }
 
 // commitWork stores the fork's work tree in a new scratch repository.
