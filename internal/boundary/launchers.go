@@ -19,10 +19,7 @@ func (g *gate) launching(program string, command shell.Command) {
 			}
 		}
 	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh":
-		// Alone on the line it is an interactive shell, which is like any other program.
-		if len(g.line) > len(command.Words) || g.line[0] != command.Words[0].Text {
-			g.shellWithoutScript(command)
-		}
+		g.shellWithoutScript(command)
 	case "fish", "csh", "tcsh", "nix-shell":
 		g.scripts(grammar{short: "c", long: "command run"}.parse(args).values("c", "command run"))
 	case "trap":
@@ -79,7 +76,8 @@ func (g *gate) shellWithoutScript(command shell.Command) {
 	parsed := grammar{short: "oO", inOrder: true}.parse(command.Words[1:])
 	file := parsed.operand(0)
 	fromInput := parsed.has("s", "") || file.Text == "" || among(file.Text, "- /dev/stdin") || strings.HasPrefix(file.Text, "<(")
-	if _, given := command.ShellScript(); !given && fromInput && !parsed.has("n", "version help") {
+	// With nothing on the line to feed it, it is an interactive shell, which is like any other program.
+	if _, given := command.ShellScript(); !given && fromInput && g.redirects && !parsed.has("n", "version help") {
 		g.unreadable("a shell reads commands from its input")
 	} else if given && file.Text == unknownWord {
 		g.unreadable("xargs gives a shell its commands")

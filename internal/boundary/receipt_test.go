@@ -61,3 +61,12 @@ func TestStoredCommandsHoldNoPassword(t *testing.T) {
 		t.Errorf("got %q", masked)
 	}
 }
+
+func BenchmarkRecord(b *testing.B) {
+	state := files.FromNative(b.TempDir())
+	for b.Loop() {
+		if err := (Receipt{Command: []string{"true"}, Verdicts: []Verdict{{"gate", "allow", ""}}}).Record(state, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
