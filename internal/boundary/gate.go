@@ -25,7 +25,7 @@ const MaxJudgedWords = 1 << 20
 // not the scripts that the line starts. What it cannot read, it asks about.
 func Judge(argv []string, inspect Inspector) []Stop {
 	g := &gate{inspect: inspect, line: argv, folders: []string{"."}, variables: map[string]string{}}
-	g.redirects = slices.ContainsFunc(argv, func(arg string) bool { return strings.ContainsAny(arg, "|<") })
+	g.redirects = slices.ContainsFunc(argv, func(arg string) bool { return strings.ContainsAny(strings.ReplaceAll(arg, "||", ""), "|<") })
 	g.reachable(argv)
 	slices.SortStableFunc(g.stops, func(a, b Stop) int { return int(a.Verdict) - int(b.Verdict) })
 	return g.stops
