@@ -54,7 +54,7 @@ func TestAuditFindsEachHoleAndShowsNoValue(t *testing.T) {
 }
 
 func TestHardeningSettlesAnAudit(t *testing.T) {
-	tree := repositoryTree(t, map[string]string{userConfig: "sandbox_mode = \"workspace-write\"\n", "home/.ssh/id_rsa": "x", "home/.netrc": "x", "ws/.env": "x"})
+	tree := repositoryTree(t, map[string]string{"home/.ssh/id_rsa": "x", "home/.netrc": "x", "ws/.env": "x"})
 	tree.Git("remote", "add", "origin", "git@git.invalid:a/b.git")
 	expectRun(t, tree.Sbx("harden"), 0)
 	want := map[string]audit.Status{}

@@ -55,7 +55,7 @@ func TestAHardenedRunDropsAndRedactsCredentials(t *testing.T) {
 
 func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
 	for name, content := range map[string]string{
-		userConfig:                   "# mine\nsandbox_mode = \"workspace-write\"\n",
+		userConfig:                   "# mine\n" + writesWorkspace,
 		"home/.claude/settings.json": `{"permissions": {"allow": ["Bash(git *)"]}}`,
 		"home/.srt-settings.json":    `{"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": []}}`,
 		"ws/sandbox.json":            `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": ["."], "readOnlyPaths": ["~"]}}`,

@@ -26,6 +26,9 @@ type Inspector func(folder, gitDir string) (Repository, error)
 // maxPossibilities bounds the folders, and the repositories, that are considered for one line.
 const maxPossibilities = 16
 
+// maxSettings bounds the git settings that one line makes.
+const maxSettings = 32
+
 // gitHistory is what a line's earlier commands may have done to its repositories.
 type gitHistory struct {
 	// lost means that the folder or git's settings can no longer be told.
@@ -187,6 +190,10 @@ func (c gitCall) settings() []setting {
 			settings = append(settings, c.setting(given.value, shell.Word{Text: "true"})...)
 		}
 	}
+	c.judged += len(settings)
+	if len(settings) > maxSettings {
+		c.lost, settings = true, settings[len(settings)-maxSettings:]
+	}
 	return settings
 }
 
@@ -214,7 +221,7 @@ func (c gitCall) repositories() (found []Repository, certain bool) {
 		for _, one := range settings {
 			config.Add(one.key, one.value)
 		}
-		c.judged += len(settings) + len(config)
+		c.judged += 4 * (len(settings) + len(config)) // a setting costs about as much as four words
 		for _, branch := range append([]string{repository.Branch}, c.branches...) {
 			found, certain = append(found, Repository{branch, config}), certain && ok
 		}
