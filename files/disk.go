@@ -78,7 +78,18 @@ func observe(name string) observation {
 
 // holds reports whether every answer given from the observation is still true.
 func (o *observation) holds(name string) bool {
+	if !o.listed && untouched(name, o.info) {
+		return true
+	}
 	now := observe(name)
+	if !o.agrees(name, now) {
+		return false
+	}
+	o.info = now.info
+	return true
+}
+
+func (o *observation) agrees(name string, now observation) bool {
 	switch {
 	case now.kind != o.kind || now.target != o.target:
 		return false

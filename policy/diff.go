@@ -136,7 +136,13 @@ func (d *differ) approval() {
 }
 
 func (d *differ) escapes() {
-	addPresence(d, "outside the sandbox", d.before.Escapes, d.after.Escapes,
+	before, after := d.before.Escapes, d.after.Escapes
+	if d.before.Unconfined() != d.after.Unconfined() {
+		// A sandbox with loopholes still permits less than none.
+		isLoophole := func(e Escape) bool { return e.Kind == Loophole }
+		before, after = slices.DeleteFunc(slices.Clone(before), isLoophole), slices.DeleteFunc(slices.Clone(after), isLoophole)
+	}
+	addPresence(d, "outside the sandbox", before, after,
 		func(e *Escape) [3]string { return [3]string{string(e.Kind), e.Name, e.Identity} },
 		func(e *Escape) (string, Origin) { return fmt.Sprintf("%s %s", e.Kind, e.Name), e.Origin })
 }

@@ -59,7 +59,7 @@ func (rules FileRules) Match(disk Disk, op Op, name string) *FileRule {
 
 func (rules FileRules) match(disk Disk, op Op, name string, foldCase bool) *FileRule {
 	for i := len(rules) - 1; i >= 0; i-- {
-		if rule := &rules[i]; rule.Ops&op != 0 && rule.covers(disk, name, foldCase) {
+		if rule := &rules[i]; rule.Ops&op != 0 && (foldCase || strings.HasPrefix(name, rule.Pattern.Base)) && rule.covers(disk, name, foldCase) {
 			return rule
 		}
 	}

@@ -2,9 +2,9 @@ package policy
 
 import "strings"
 
-// RuleIndex answers many questions about one list of rules without reading all of it each time.
+// RuleIndex answers many questions about a list of rules without reading all of it each time.
 type RuleIndex struct {
-	rules FileRules
+	rules []*FileRule
 	// Rules with one base form a chain from the last to the first. Positions count from one.
 	last     map[string]int32
 	previous []int32
@@ -12,10 +12,18 @@ type RuleIndex struct {
 
 // Index prepares the rules for repeated matching.
 func (rules FileRules) Index() *RuleIndex {
-	index := &RuleIndex{rules, make(map[string]int32, len(rules)), make([]int32, len(rules)+1)}
+	all := make([]*FileRule, len(rules))
 	for i := range rules {
-		base := rules[i].Pattern.Base
-		index.previous[i+1], index.last[base] = index.last[base], int32(i+1)
+		all[i] = &rules[i]
+	}
+	return IndexRules(all)
+}
+
+// IndexRules is Index for a selection of rules, in their order.
+func IndexRules(rules []*FileRule) *RuleIndex {
+	index := &RuleIndex{rules, make(map[string]int32, len(rules)), make([]int32, len(rules)+1)}
+	for i, rule := range rules {
+		index.previous[i+1], index.last[rule.Pattern.Base] = index.last[rule.Pattern.Base], int32(i+1)
 	}
 	return index
 }
@@ -30,7 +38,7 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 	found := int32(0)
 	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
 		for at := x.last[name[:max(end, 1)]]; at > found; at = x.previous[at] {
-			if rule := &x.rules[at-1]; int(at) <= count && rule.Ops&op != 0 && rule.Covers(disk, name) {
+			if rule := x.rules[at-1]; int(at) <= count && rule.Ops&op != 0 && rule.Covers(disk, name) {
 				found = at
 			}
 		}
@@ -38,7 +46,7 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 	if found == 0 {
 		return nil
 	}
-	return &x.rules[found-1]
+	return x.rules[found-1]
 }
 
 // Verdict is FileRules.Verdict.

@@ -53,7 +53,12 @@ type Pattern struct {
 func Tree(name string) Pattern { return Pattern{Base: name} }
 
 // String spells the pattern as a path with wildcards.
-func (p Pattern) String() string { return path.Join(p.Base, p.Glob) }
+func (p Pattern) String() string {
+	if p.Glob == "" {
+		return p.Base
+	}
+	return path.Join(p.Base, p.Glob)
+}
 
 // Covers reports whether the pattern holds a resolved path. With a nil disk, whatever the
 // pattern needs is taken to exist.

@@ -101,7 +101,7 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch opens := withoutLoopholes(fix.Opens, p, after.Policy); {
+	switch opens := fix.Opens; {
 	case len(opens) > 0:
 		return nil, errors.New("nothing was changed, since the edit would also open: " + strings.Join(opens, "; "))
 	case len(after.Policy.Faults) > 0:
@@ -109,24 +109,12 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	}
 	// The user's own file also applies in other folders, where the agent's defaults may be stricter.
 	if elsewhere, err := s.Reload(func(r *format.Request) { r.Dir = "/<another project>" }); err == nil && layer.Role == format.User {
-		if opens := withoutLoopholes(elsewhere.opened(edited), elsewhere.Policy, after.Policy); len(opens) > 0 {
+		if opens := elsewhere.opened(edited); len(opens) > 0 {
 			return nil, errors.New("nothing was changed, since in other projects the edit would also open: " + strings.Join(opens, "; ") +
 				". Choose a sandbox mode in this file first, or harden the project's own config")
 		}
 	}
 	return &Hardening{fix.Files, policy.Diff(p, after.Policy)}, nil
-}
-
-// withoutLoopholes leaves out the weaknesses of a sandbox that is only now switched on, since with
-// all of them it still permits less than none.
-func withoutLoopholes(opens []string, before, after *policy.Policy) []string {
-	for _, escape := range after.Escapes {
-		if escape.Kind == policy.Loophole && before.Unconfined() {
-			phrase := describeOpening(policy.Difference{Area: "outside the sandbox", Subject: string(escape.Kind) + " " + escape.Name})
-			opens = slices.DeleteFunc(opens, func(open string) bool { return open == phrase })
-		}
-	}
-	return opens
 }
 
 // SaveHardening writes each file atomically.

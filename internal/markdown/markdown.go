@@ -25,14 +25,14 @@ func Code(value string) string {
 
 // Text returns value with everything that Markdown would act on escaped.
 func Text(value string) string {
+	const special = "\\`*_[]<>~&#$"
+	value = text.Printable(value)
 	var escaped strings.Builder
-	for _, r := range text.Printable(value) {
-		if strings.ContainsRune("\\`*_[]<>~&#$", r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
+	for at := strings.IndexAny(value, special); at >= 0; at = strings.IndexAny(value, special) {
+		escaped.WriteString(value[:at] + `\` + value[at:at+1])
+		value = value[at+1:]
 	}
-	return escaped.String()
+	return escaped.String() + value
 }
 
 // Cell makes a line of Markdown safe as a table cell, where even a code span cannot hold a bare |.

@@ -17,9 +17,8 @@ type fileLists struct {
 }
 
 func (b *builder) files(rules policy.FileRules, writeLabel, readLabel string) []Row {
-	index := rules.Index()
-	writes, reads := b.sortRules(rules, index, policy.Write, writeLabel), b.sortRules(rules, index, policy.Read, readLabel)
-	if exposed := b.exposedSecrets(index); exposed != nil && len(reads.allowed.items) > 0 {
+	writes, reads := b.sortRules(rules, policy.Write, writeLabel), b.sortRules(rules, policy.Read, readLabel)
+	if exposed := b.exposedSecrets(rules); exposed != nil && len(reads.allowed.items) > 0 {
 		last := &reads.allowed.items[len(reads.allowed.items)-1]
 		last.Text = append(last.Text.then(", "), append(words("including "), literals(exposed, " and ")...).alarming()...)
 	}
@@ -27,12 +26,12 @@ func (b *builder) files(rules policy.FileRules, writeLabel, readLabel string) []
 }
 
 // exposedSecrets names the best-known places of secrets that are readable, existing or not.
-func (b *builder) exposedSecrets(index *policy.RuleIndex) (exposed []string) {
+func (b *builder) exposedSecrets(rules policy.FileRules) (exposed []string) {
 	for _, place := range [...]struct{ name, probe string }{
-		{"~/.ssh", path.Join(b.Resolve(path.Join(b.Home, ".ssh")), "id_ed25519")},
+		{"~/.ssh", b.Resolve(path.Join(b.Home, ".ssh")) + "/id_ed25519"},
 		{".env", path.Join(b.policy.Workspace, ".env")},
 	} {
-		if index.Verdict(nil, policy.Read, place.probe) == policy.Allow {
+		if rules.Verdict(nil, policy.Read, place.probe) == policy.Allow {
 			exposed = append(exposed, place.name)
 		}
 	}
@@ -50,23 +49,19 @@ func (b *builder) fileRows(lists *fileLists) []Row {
 	return b.rows(&lists.allowed, &lists.asked, &lists.unknown, &lists.denied, &lists.reopened)
 }
 
-func (b *builder) sortRules(rules policy.FileRules, index *policy.RuleIndex, op policy.Op, label string) *fileLists {
+func (b *builder) sortRules(rules policy.FileRules, op policy.Op, label string) *fileLists {
 	lists := &fileLists{
 		allowed: list{label: label}, denied: list{label: "except"}, reopened: list{label: "but again"},
 		asked: list{label: "asks for"}, unknown: list{label: "not known"},
 	}
-	for i := range rules {
-		rule := &rules[i]
-		if rule.Ops&op == 0 || b.passesOver(lists, rule) {
-			continue
-		}
+	candidates := b.candidates(lists, rules, op)
+	index := policy.IndexRules(candidates)
+	for i, rule := range candidates {
 		sample := rule.Pattern.Sample()
-		beneath := index.MatchAmong(i, nil, op, sample)
-		changesNothing := beneath == nil && rule.Verdict == policy.Deny || beneath != nil && beneath.Verdict == rule.Verdict && beneath.Pattern.Contains(rule.Pattern)
-		if winner := index.Match(nil, op, sample); changesNothing || winner != nil && overrides(winner, rule) {
-			continue
+		beneath, winner := index.MatchAmong(i, nil, op, sample), index.Match(nil, op, sample)
+		if b.changes(rule, beneath, op) && (winner == nil || !overrides(winner, rule)) {
+			b.place(lists, rule, beneath)
 		}
-		b.place(lists, rule, beneath)
 	}
 	for verdict, builtIn := range lists.builtIn {
 		b.fold(lists.of(policy.Verdict(verdict)), builtIn)
@@ -74,12 +69,46 @@ func (b *builder) sortRules(rules policy.FileRules, index *policy.RuleIndex, op 
 	return lists
 }
 
-// passesOver reports whether a hover has no use for a rule: its list is full, or its group is named.
-func (b *builder) passesOver(lists *fileLists, rule *policy.FileRule) bool {
-	if rule.Group == "" {
-		return rule.Origin.File != nil && b.full(lists.of(rule.Verdict))
+// candidates returns the rules that may be shown. A hover takes the first few of each list and one
+// of each group, and no restriction that a rule left out would lift.
+func (b *builder) candidates(lists *fileLists, rules policy.FileRules, op policy.Op) []*policy.FileRule {
+	chosen, groups := make([]*policy.FileRule, 0, 16), make([]string, 0, 8)
+	for i := range rules {
+		switch rule := &rules[i]; {
+		case rule.Ops&op == 0:
+		case !b.brief:
+			chosen = append(chosen, rule)
+		case rule.Group == "" && rule.Origin.File != nil && b.full(lists.of(rule.Verdict)):
+		case rule.Group != "" && slices.Contains(groups, rule.Group):
+		case rule.Verdict == policy.Allow || !liftedLater(rules[i+1:], rule, op):
+			if chosen = append(chosen, rule); rule.Group != "" {
+				groups = append(groups, rule.Group)
+			}
+		}
 	}
-	return b.brief && slices.ContainsFunc(lists.builtIn[rule.Verdict], func(r *policy.FileRule) bool { return r.Group == rule.Group })
+	return chosen
+}
+
+func liftedLater(later policy.FileRules, rule *policy.FileRule, op policy.Op) bool {
+	for i := range later {
+		if other := &later[i]; other.Verdict > rule.Verdict && other.Ops&op != 0 && len(other.Pattern.Base) <= len(rule.Pattern.Base) && overrides(other, rule) {
+			return true
+		}
+	}
+	return false
+}
+
+// changes reports whether a rule says more than the one beneath it. That the workspace is writable
+// is always worth saying, even inside /tmp.
+func (b *builder) changes(rule, beneath *policy.FileRule, op policy.Op) bool {
+	switch {
+	case beneath == nil:
+		return rule.Verdict != policy.Deny
+	case beneath.Verdict != rule.Verdict || !beneath.Pattern.Contains(rule.Pattern):
+		return true
+	}
+	return op == policy.Write && rule.Pattern.Base == b.policy.Workspace && rule.Pattern.Glob == "" &&
+		beneath.Pattern.Base != "/" && beneath.Pattern.Base != rule.Pattern.Base
 }
 
 // overrides reports whether a later rule leaves nothing of an earlier one. A rule that only
@@ -118,7 +147,7 @@ func (b *builder) describeRule(rule *policy.FileRule) Phrase {
 	case pattern.Glob != "":
 		phrase = phrase.then(" (what exists at launch)")
 	case !pattern.Covers(b.Files, pattern.Base):
-		phrase = phrase.then(" (missing, so without effect)")
+		phrase = phrase.then(map[bool]string{true: " (missing)", false: " (missing, so without effect)"}[b.brief])
 	}
 	if rule.Except != nil && !b.brief {
 		spared := make([]string, len(rule.Except))

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // alone, as suits a hover. Otherwise each origin links to its line.
 func (p *Preview) Markdown(here policy.Origin) string {
 	out := &markdownWriter{policy: p.policy, here: here}
-	out.Grow(1024)
+	out.Grow(1536)
 	if p.Title != "" {
 		out.WriteString("# " + markdown.Text(p.Title) + "\n\n" + markdown.Text(p.Summary) + "\n\n")
 	}
@@ -50,7 +51,7 @@ func (w *markdownWriter) section(section Section, withHeading bool) {
 			w.WriteByte('\n')
 		}
 	} else {
-		rows := [][3]string{{"", column, "From"}}
+		rows := append(make([][3]string, 0, len(section.Rows)+1), [3]string{"", column, "From"})
 		for _, item := range section.Rows {
 			rows = append(rows, [3]string{item.Label, item.Text.markdown(), w.origins(item.From)})
 		}
@@ -68,6 +69,7 @@ func (w *markdownWriter) statement(item Row) {
 
 func (p Phrase) markdown() string {
 	var line strings.Builder
+	line.Grow(16 * len(p))
 	for i, piece := range p {
 		if piece.Alarming && (i == 0 || !p[i-1].Alarming) {
 			line.WriteString("**")
@@ -85,9 +87,9 @@ func (p Phrase) markdown() string {
 }
 
 func (w *markdownWriter) origins(origins []policy.Origin) string {
-	var parts []string
+	parts := make([]string, 0, 4)
 	for _, origin := range origins {
-		if part := w.origin(origin); part != "" {
+		if part := w.origin(origin); part != "" && !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}
 	}

@@ -14,16 +14,19 @@ const widestPadded = 56
 // as its source with only the inline marks hidden.
 func (w *markdownWriter) table(rows [][3]string) {
 	var widths [3]int
-	for _, cells := range rows {
+	shown := make([][3]int, len(rows))
+	for n, cells := range rows {
 		for i, cell := range cells {
-			if width := shownWidth(cell); width <= widestPadded {
-				widths[i] = max(widths[i], width)
+			if shown[n][i] = shownWidth(cell); shown[n][i] <= widestPadded {
+				widths[i] = max(widths[i], shown[n][i])
 			}
 		}
 	}
 	for n, cells := range rows {
 		for i, cell := range cells {
-			w.WriteString("| " + markdown.Cell(cell) + strings.Repeat(" ", 1+max(widths[i]-shownWidth(cell), 0)))
+			w.WriteString("| ")
+			w.WriteString(markdown.Cell(cell))
+			w.WriteString(strings.Repeat(" ", 1+max(widths[i]-shown[n][i], 0)))
 		}
 		w.WriteString("|\n")
 		if n == 0 {

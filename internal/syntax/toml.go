@@ -214,7 +214,21 @@ func isDateTime(written string) bool {
 	if hour, rest, _ := strings.Cut(written, ":"); len(rest) > 2 && strings.HasPrefix(rest[2:], ":60") {
 		written = hour + ":" + rest[:2] + ":59" + rest[len("mm:ss"):]
 	}
-	return toml.Unmarshal([]byte("k="+written), new(map[string]any)) == nil
+	// The types' own parsers, because toml.Unmarshal would link a decoder that nothing else needs.
+	local, zoned := cutZone(written)
+	spelling := []byte(local)
+	return new(toml.LocalDateTime).UnmarshalText(spelling) == nil ||
+		!zoned && (new(toml.LocalDate).UnmarshalText(spelling) == nil || new(toml.LocalTime).UnmarshalText(spelling) == nil)
+}
+
+// cutZone removes a valid offset from UTC.
+func cutZone(written string) (local string, found bool) {
+	if cut := len(written) - len("+00:00"); cut > len("2006-01-02") && (written[cut] == '+' || written[cut] == '-') {
+		if new(toml.LocalTime).UnmarshalText([]byte(written[cut+1:]+":00")) == nil {
+			return written[:cut], true
+		}
+	}
+	return strings.CutSuffix(strings.ToUpper(written), "Z")
 }
 
 // tomlScalar asks the engine what written is, on its own. The kind is Invalid if it refuses.

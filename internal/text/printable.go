@@ -9,7 +9,7 @@ import (
 // Printable writes as escapes the characters that could move a cursor, start a new line or
 // reorder what is shown, so that users' text is safe on one line of a terminal or a preview.
 func Printable(value string) string {
-	if !strings.ContainsFunc(value, unsafeToShow) {
+	if isPlainASCII(value) || !strings.ContainsFunc(value, unsafeToShow) {
 		return value
 	}
 	var shown strings.Builder
@@ -21,6 +21,15 @@ func Printable(value string) string {
 		}
 	}
 	return shown.String()
+}
+
+func isPlainASCII(value string) bool {
+	for i := range len(value) {
+		if value[i] < ' ' || value[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func unsafeToShow(r rune) bool {
