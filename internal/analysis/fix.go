@@ -54,12 +54,12 @@ func (s *Subject) Resolve(remedy policy.Remedy) (Fix, error) {
 	}
 	fix := Fix{Title: text.Printable(secret.Redact(remedy.Title)), Files: rewrites, Opens: s.opened(s.Applying(rewrites))}
 	fix.Preferred = !remedy.Choice && fix.Opens == nil
-	switch len(fix.Opens) {
-	case 0:
-	case 1, 2:
+	switch count := len(fix.Opens); {
+	case count == 0 || count == 1 && strings.HasSuffix(fix.Title, " "+fix.Opens[0]):
+	case count <= 2:
 		fix.Title += " (opens: " + strings.Join(fix.Opens, "; ") + ")"
 	default:
-		fix.Title += fmt.Sprintf(" (opens: %s and %d more)", strings.Join(fix.Opens[:2], "; "), len(fix.Opens)-2)
+		fix.Title += fmt.Sprintf(" (opens: %s and %d more)", strings.Join(fix.Opens[:2], "; "), count-2)
 	}
 	return fix, nil
 }
