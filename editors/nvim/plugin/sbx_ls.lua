@@ -58,6 +58,14 @@ end, {
   complete = 'shellcmdline',
 })
 
+define('SbxHarden', function()
+  execute('harden', {})
+end, { desc = 'Write the boundary into this config' })
+
+define('SbxAudit', function()
+  execute('audit', { show = true })
+end, { desc = 'Check how well the agent is contained' })
+
 define('SbxCancel', function()
   require('sbx_ls.run').cancel_all()
 end, { desc = 'Stop the commands that are running in the sandbox' })

@@ -120,6 +120,16 @@ function scenarios.stopped_server_leaves_nothing_stale()
   editor.expect('has stopped', editor.window('sbx-ls://explain'))
 end
 
+function scenarios.harden_and_audit()
+  vim.fn.mkdir('.claude')
+  vim.fn.writefile({ '{}' }, '.claude/settings.json')
+  editor.open('.claude/settings.json')
+  vim.cmd.SbxHarden()
+  editor.expect('.ssh', editor.window(vim.api.nvim_buf_get_name(0)))
+  vim.cmd.SbxAudit()
+  editor.expect('remote', editor.window(vim.fs.dirname(vim.fn.stdpath('state') --[[@as string]])))
+end
+
 function scenarios.second_project()
   editor.open(config)
   local other = vim.env.HOME .. '/other project'

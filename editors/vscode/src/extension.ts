@@ -34,6 +34,8 @@ export function activate(context: vscode.ExtensionContext): void {
     runHardened: () => runner.run(focus.require(), true),
     can: () => askWhatIsAllowed(server, focus.require()),
     canAccess: (uri) => askAboutFile(server, focus, uri),
+    harden: () => server.execute('harden', focus.require()),
+    audit: () => server.execute('audit', { ...focus.require(), show: true }),
     choose: () => status.choose(),
     openGlobalConfig: () => openGuarded(server, { scope: 'global', kind: 'config' }),
     openAgents: () => openAgents(server, focus.folder),

@@ -76,6 +76,8 @@ export interface Commands {
   tasks: [Subject, { tasks: { title: string; command: string[] }[] }];
   can: [Subject & { op: Operation; target: string }, Answer];
   run: [Subject & { command: string[]; harden: boolean; show: true }, unknown];
+  harden: [Subject, unknown];
+  audit: [Subject & { show: true }, unknown];
   fileLocate: [GuardedFile, { uri: string; exists: boolean }];
   fileRead: [GuardedFile, { exists: boolean; digest: string }];
   fileWrite: [GuardedFile & { content: string; ifDigest: string }, unknown];

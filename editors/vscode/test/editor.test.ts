@@ -201,6 +201,14 @@ void describe('VS Code', () => {
     await code.hover(1, 'Edit(.env)', 32);
   });
 
+  step('a config is hardened and audited', async () => {
+    await code.command('Sandbox: Harden This Config');
+    await code.editor.getByText('.ssh').first().waitFor();
+    await code.command('File: Revert File');
+    await code.command('Sandbox: Audit Containment');
+    await code.find('.tab', 'audit.txt').waitFor();
+  });
+
   step('a code can be silenced', async () => {
     await code.openFile(config);
     await code.write('sandbox_mod = "read-only"\n');
