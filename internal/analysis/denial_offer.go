@@ -78,7 +78,8 @@ func (s *Subject) titleOf(remedy policy.Remedy, opens []string, need format.Need
 		asked = append(asked, s.Policy.Display(name))
 	}
 	besides := slices.DeleteFunc(opens, func(opening string) bool {
-		return slices.ContainsFunc(asked, func(subject string) bool { return strings.HasSuffix(opening, " "+subject) })
+		return strings.HasSuffix(remedy.Title, " "+opening) ||
+			slices.ContainsFunc(asked, func(subject string) bool { return strings.HasSuffix(opening, " "+subject) })
 	})
 	title := text.Printable(secret.Redact(remedy.Title))
 	if len(besides) > 0 {

@@ -121,9 +121,7 @@ function scenarios.stopped_server_leaves_nothing_stale()
 end
 
 function scenarios.harden_and_audit()
-  vim.fn.mkdir('.claude')
-  vim.fn.writefile({ '{}' }, '.claude/settings.json')
-  editor.open('.claude/settings.json')
+  editor.open(config)
   vim.cmd.SbxHarden()
   editor.expect('.ssh', editor.window(vim.api.nvim_buf_get_name(0)))
   vim.cmd.SbxAudit()

@@ -202,6 +202,7 @@ void describe('VS Code', () => {
   });
 
   step('a config is hardened and audited', async () => {
+    await code.openFile(config);
     await code.command('Sandbox: Harden This Config');
     await code.editor.getByText('.ssh').first().waitFor();
     await code.command('File: Revert File');

@@ -44,6 +44,7 @@ machine.configure({
   'breadcrumbs.enabled': false,
   'editor.hover.above': false,
   'editor.occurrencesHighlight': 'off',
+  'terminal.integrated.fontSize': 13,
   'window.autoDetectColorScheme': true,
   'workbench.activityBar.location': 'hidden',
   'workbench.preferredDarkColorTheme': 'Dark Modern',
@@ -62,7 +63,7 @@ async function save(code: Workbench, name: string, height?: number): Promise<voi
 
 const browser = await launchBrowser();
 try {
-  const code = await Workbench.open(browser, machine, { width: 1240, height: 620 });
+  const code = await Workbench.open(browser, machine, { width: 1280, height: 620 });
   await code.trust();
   await code.command('View: Close All Editors');
   await code.command('View: Toggle Primary Side Bar Visibility');
