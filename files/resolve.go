@@ -9,6 +9,9 @@ import (
 // maxLinkHops is the kernel's own limit on Linux; past it a path is a loop.
 const maxLinkHops = 40
 
+// maxPathLength is past what any system looks up, so a longer name leads nowhere.
+const maxPathLength = 4096
+
 type resolution struct {
 	path string
 	kind Kind
@@ -21,6 +24,11 @@ func (d *disk) resolve(name string) resolution {
 	cut := strings.LastIndexByte(name, '/')
 	if cut < 0 || name == "/" {
 		return resolution{path: name, kind: Folder}
+	}
+	if len(name) > maxPathLength {
+		cut = max(strings.LastIndexByte(name[:maxPathLength], '/'), 0)
+		start := d.resolve(name[:cut])
+		return resolution{path: start.path + name[cut:], link: start.link}
 	}
 	if known, ok := d.resolved[name]; ok {
 		return known

@@ -47,6 +47,9 @@ func GlobPattern(dir, glob string) (Pattern, error) {
 	if !doublestar.ValidatePattern(pattern.Glob) {
 		return pattern, errors.New("it has an unclosed [ or {, or ends in a backslash")
 	}
+	if groups := strings.Count(pattern.Glob, "{") - strings.Count(pattern.Glob, `\{`); groups > MaxGlobAlternatives {
+		return pattern, fmt.Errorf("it has more than %d groups in braces", MaxGlobAlternatives)
+	}
 	if len(pattern.Alternatives()) > MaxGlobAlternatives {
 		return pattern, fmt.Errorf("its braces give more than %d alternatives", MaxGlobAlternatives)
 	}

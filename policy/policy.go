@@ -138,7 +138,7 @@ type Escape struct {
 
 // Blocker returns the fault that stops every command, or nil.
 func (p *Policy) Blocker() *Fault {
-	if i := slices.IndexFunc(p.Faults, func(f Fault) bool { return f.Kind != RulesLost }); i >= 0 {
+	if i := slices.IndexFunc(p.Faults, func(f Fault) bool { return f.Kind != RulesLost || f.Unread }); i >= 0 {
 		return &p.Faults[i]
 	}
 	return nil

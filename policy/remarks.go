@@ -64,6 +64,8 @@ const (
 type Fault struct {
 	Kind FaultKind
 	Remark
+	// Unread means that we could not read the file in full, so what it declares is not known.
+	Unread bool
 }
 
 // IgnoredKind is why a setting does not do what it says.

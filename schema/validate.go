@@ -10,6 +10,9 @@ import (
 // catalogue for a near key or a better place. Later ones are reported without.
 const MaxAdvised = 200
 
+// MaxProblems is the most problems that a document may have. Validate stops at the next one.
+const MaxProblems = 50_000
+
 // Validate compares a document's root value with a catalogue, and returns one problem for each
 // mistake. It passes over values with syntax errors, and allocates nothing for a clean document.
 func Validate(root *Node, value *syntax.Node) []Problem {
@@ -34,7 +37,7 @@ func (v *validator) fits(entry *Node, value *syntax.Node) bool {
 
 func (v *validator) report(problem Problem) {
 	v.failed = true
-	if !v.trial {
+	if !v.trial && len(v.problems) <= MaxProblems {
 		v.advise(&problem)
 		problem.Message = v.message(problem)
 		v.problems = append(v.problems, problem)

@@ -128,6 +128,11 @@ func (s Selection) compare(past, now *format.Machine, name string, changes *prev
 		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return err
 		}
+		for _, fault := range after.Policy.Faults {
+			if fault.Unread && fault.Origin.Path() == name {
+				return errors.New("cannot tell what " + files.Native(name) + " permits. " + fault.Message)
+			}
+		}
 		changes.Add(before.Policy, after.Policy, len(systems))
 	}
 	return nil

@@ -49,6 +49,9 @@ type Rule struct {
 	check   func(*pass)
 }
 
+// MaxFindings is how many findings of one code and severity are listed for a file.
+const MaxFindings = 10_000
+
 // pass is one run of the rules over one layer.
 type pass struct {
 	*format.Machine
@@ -57,10 +60,21 @@ type pass struct {
 	layer    *format.Layer
 	code     string
 	findings []Finding
+	// counts are of the running rule, by severity. Those on this machine alone count apart.
+	counts [2][Info + 1]int
 }
 
 // report adds a finding of the running rule, and returns it for further details.
 func (p *pass) report(severity Severity, remark policy.Remark) *Finding {
+	count := &p.counts[0][severity]
+	if remark.Local {
+		count = &p.counts[1][severity]
+	}
+	if *count++; *count > MaxFindings {
+		return &Finding{}
+	} else if *count == MaxFindings {
+		remark.Message += " Further findings of this kind are not listed."
+	}
 	// Messages quote keys, paths and rules, and a user can paste a credential into any of them.
 	remark.Message = secret.Redact(remark.Message)
 	p.findings = append(p.findings, Finding{Code: p.code, Severity: severity, Remark: remark})
@@ -76,6 +90,7 @@ func Check(m *format.Machine, config *format.Config, layer *format.Layer, silenc
 	p := &pass{Machine: m, config: config, policy: config.Policy, layer: layer}
 	for _, rule := range Rules {
 		p.code = rule.Code
+		clear(p.counts[:])
 		rule.check(p)
 	}
 	findings := withoutRepeats(p.findings)

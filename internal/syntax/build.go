@@ -196,17 +196,25 @@ func (p *parser) clash(first *Node, where text.Span, problem string) {
 // descend counts levels of nesting, and stops the parser if there are too many.
 func (p *parser) descend(levels int) bool {
 	if p.depth += levels; p.depth > MaxDepth {
-		p.stopAt(fmt.Sprintf("Tables and arrays nest more than %d levels deep", MaxDepth))
+		p.giveUp(fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth))
 	}
 	return !p.stopped
 }
 
 func (p *parser) stopAtMaxValues() {
-	p.stopAt(fmt.Sprintf("The file holds more than %d values", MaxValues))
+	p.giveUp(fmt.Errorf("it holds more than the limit of %d values", MaxValues))
 }
 
-func (p *parser) stopAt(limit string) {
+// giveUp stops at a limit of ours.
+func (p *parser) giveUp(limit error) {
+	if !p.stopped {
+		p.doc.PastLimit = limit
+		p.stopAt("The file is not read beyond this point: " + limit.Error() + ".")
+	}
+}
+
+func (p *parser) stopAt(message string) {
 	p.quietUntil = -1
-	p.report(Error{Kind: TooDeep, Span: p.charAt(p.pos), Message: limit + ", so it is not read beyond this point."})
+	p.report(Error{Kind: TooDeep, Span: p.charAt(p.pos), Message: message})
 	p.stopped = true
 }

@@ -12,7 +12,7 @@ const (
 	// MaxDepth is how deeply tables and arrays may nest.
 	MaxDepth = 128
 	// MaxValues is about how many keys and elements a document may hold.
-	MaxValues = 500_000
+	MaxValues = 200_000
 	// MaxErrors is how many errors of one kind are reported. After that many Malformed ones,
 	// the rest of the text is not read.
 	MaxErrors = 1000

@@ -12,6 +12,13 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
+const (
+	// maxTOMLNesting is the most brackets around a value, and parts of one key, that Codex 0.177.4 reads.
+	maxTOMLNesting = 80
+	// maxSeparators bounds what the engine builds for one expression. Strings hold separators too.
+	maxSeparators = 3 * MaxValues
+)
+
 // engine is go-toml's parser with its input. It alone decides what is valid TOML.
 type engine struct {
 	unstable.Parser
@@ -27,6 +34,7 @@ type tomlParser struct {
 	base       int   // where the engine was last started
 	table      *Node // of the current section
 	tableDepth int
+	brackets   int // around the value being copied
 }
 
 func parseTOML(source string) *parser {
@@ -39,7 +47,7 @@ func parseTOML(source string) *parser {
 	t.table = t.doc.Root
 	t.table.form = headed
 	t.startSection(t.table, span(t.pos, t.pos))
-	if len(source) > MaxValues && strings.Count(source, ",")+strings.Count(source, ".") > MaxValues {
+	if len(source) > maxSeparators && strings.Count(source, ",")+strings.Count(source, ".") > maxSeparators {
 		t.stopAtMaxValues() // before the engine builds them, as it would all at once
 	}
 	for !t.done() && !t.stopped {
@@ -97,7 +105,14 @@ func (t *tomlParser) copyKey(part *unstable.Node) {
 		t.parts = append(t.parts, keyPart{t.textOf(part, where), where})
 		t.pos = where.End
 	}
+	t.limitNesting(len(t.parts))
 	t.skipBlanks()
+}
+
+func (t *tomlParser) limitNesting(levels int) {
+	if levels > maxTOMLNesting {
+		t.stopAt("Keys or brackets nest more than " + strconv.Itoa(maxTOMLNesting) + " levels deep.")
+	}
 }
 
 func (t *tomlParser) copyHeader(header *unstable.Node) {
@@ -148,7 +163,8 @@ func (t *tomlParser) copyValue(node *Node, value *unstable.Node) {
 
 func (t *tomlParser) copyList(node *Node, kind Kind, list *unstable.Node) {
 	node.Kind, node.Span = kind, span(t.pos, t.pos+1)
-	if !t.descend(1) {
+	t.brackets++
+	if t.limitNesting(t.brackets); !t.descend(1) {
 		return
 	}
 	t.pos++
@@ -168,6 +184,7 @@ func (t *tomlParser) copyList(node *Node, kind Kind, list *unstable.Node) {
 	}
 	t.pos++
 	node.Span.End = t.pos
+	t.brackets--
 	t.depth--
 }
 

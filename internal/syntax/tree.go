@@ -26,6 +26,8 @@ type Document struct {
 	Root     *Node
 	Errors   []Error
 	Comments []text.Span
+	// PastLimit, if set, is the limit of ours at which reading stopped. The agent may read on.
+	PastLimit error
 
 	eol      string    // the line terminator that new text gets
 	mentions []mention // every written part of every key, in source order
@@ -206,7 +208,7 @@ const (
 	ByteOrderMark
 	// BadEscape is a backslash that starts no valid escape, usually in a Windows path.
 	BadEscape
-	// TooDeep is nesting beyond MaxDepth, or a value beyond MaxValues. The text after it is not read.
+	// TooDeep is nesting beyond a limit, or a value beyond MaxValues. The text after it is not read.
 	TooDeep
 	// Empty is a JSON file that holds no value. Its root is an empty table.
 	Empty

@@ -3,6 +3,7 @@ package text
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -36,7 +37,13 @@ func (u Unit) width(r rune, size int) int {
 type Lines struct {
 	source string
 	starts []int32
+
+	blocksOnce sync.Once
+	// blocks are the widths of the text before each multiple of blockSize, for very long lines.
+	blocks [][Runes + 1]int32
 }
+
+const blockSize = 256
 
 // IndexLines indexes source.
 func IndexLines(source string) *Lines {
@@ -49,7 +56,7 @@ func IndexLines(source string) *Lines {
 			starts = append(starts, int32(i+1))
 		}
 	}
-	return &Lines{source, starts}
+	return &Lines{source: source, starts: starts}
 }
 
 // Count is the number of lines, which is at least one.
@@ -77,12 +84,23 @@ func (l *Lines) Span(line int) Span {
 func (l *Lines) Position(offset int, unit Unit) (line, column int) {
 	line = l.Line(offset)
 	span := l.Span(line)
-	for at := span.Start; at < min(offset, span.End); {
-		r, size := utf8.DecodeRuneInString(l.source[at:])
-		column += unit.width(r, size)
-		at += size
+	offset = min(max(offset, span.Start), span.End)
+	if offset-span.Start <= 2*blockSize {
+		return line, unit.Width(l.source[span.Start:offset])
 	}
-	return line, column
+	return line, l.widthBefore(offset, unit) - l.widthBefore(span.Start, unit)
+}
+
+func (l *Lines) widthBefore(offset int, unit Unit) int {
+	l.blocksOnce.Do(func() {
+		l.blocks = make([][Runes + 1]int32, len(l.source)/blockSize+1)
+		for i := 1; i < len(l.blocks); i++ {
+			for unit, before := range l.blocks[i-1] {
+				l.blocks[i][unit] = before + int32(Unit(unit).Width(l.source[(i-1)*blockSize:i*blockSize]))
+			}
+		}
+	})
+	return int(l.blocks[offset/blockSize][unit]) + unit.Width(l.source[offset-offset%blockSize:offset])
 }
 
 // Offset is the inverse of Position. A column past the end of its line means the end.

@@ -2,12 +2,19 @@ package text
 
 import "unicode/utf8"
 
-// Width is the number of columns that value takes.
+// Width is the number of columns that UTF-8 text takes. A character counts at its first byte, so
+// the widths of a text's parts add up wherever it is cut.
 func (u Unit) Width(value string) (columns int) {
-	for at := 0; at < len(value); {
-		r, size := utf8.DecodeRuneInString(value[at:])
-		columns += u.width(r, size)
-		at += size
+	if u == Bytes {
+		return len(value)
+	}
+	const fourBytes = 0xF0 // starts a character that UTF-16 writes as a pair
+	for _, c := range []byte(value) {
+		if c >= fourBytes && u == UTF16 {
+			columns += 2
+		} else if utf8.RuneStart(c) {
+			columns++
+		}
 	}
 	return columns
 }

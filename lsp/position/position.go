@@ -24,21 +24,19 @@ func UnitFor(client *protocol.ClientCapabilities) text.Unit {
 	return text.UTF16
 }
 
-// Mapper converts for one text. It is not for concurrent use.
+// Mapper converts for one text.
 type Mapper struct {
 	source string
 	lines  *text.Lines
 	unit   text.Unit
 	// mark is the width of a leading byte order mark that the client counts. Lines never does.
 	mark int
-	// The last conversion. The next starts from it, so that one long line is not quadratic.
-	line, offset, column int
 }
 
 // NewMapper takes a text with its index. verbatim means that the client holds exactly that text,
 // and so counts a leading byte order mark. Editors that read a file themselves leave it out.
 func NewMapper(source string, lines *text.Lines, unit text.Unit, verbatim bool) *Mapper {
-	m := &Mapper{source: source, lines: lines, unit: unit, line: -1}
+	m := &Mapper{source: source, lines: lines, unit: unit}
 	if verbatim && strings.HasPrefix(source, text.ByteOrderMark) {
 		m.mark = unit.Width(text.ByteOrderMark)
 	}
@@ -50,22 +48,11 @@ func (m *Mapper) Position(offset int) protocol.Position {
 	if offset == 0 {
 		return protocol.Position{}
 	}
-	line := m.lines.Line(offset)
-	span := m.lines.Span(line)
-	offset = min(max(offset, span.Start), span.End)
-	if line != m.line {
-		m.line, m.offset, m.column = line, span.Start, 0
-		if line == 0 {
-			m.column = m.mark
-		}
+	line, column := m.lines.Position(offset, m.unit)
+	if line == 0 {
+		column += m.mark
 	}
-	if offset >= m.offset {
-		m.column += m.unit.Width(m.source[m.offset:offset])
-	} else {
-		m.column -= m.unit.Width(m.source[offset:m.offset])
-	}
-	m.offset = offset
-	return protocol.Position{Line: uint32(line), Character: uint32(m.column)}
+	return protocol.Position{Line: uint32(line), Character: uint32(column)}
 }
 
 // Range converts a span.

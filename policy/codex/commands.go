@@ -121,8 +121,12 @@ func (l *loader) readRules(layer *format.Layer) {
 	}
 	parsed, c := parseRules(layer), &l.commands
 	for _, mistake := range parsed.Errors {
-		d := l.fault(policy.RulesLost, policy.Origin{File: layer.File, Span: mistake.Span}, mistake.Message+" "+rulesDialect.Refusal)
-		d.rewrite(mistake.RepairTitle, mistake.Repair...)
+		origin := policy.Origin{File: layer.File, Span: mistake.Span}
+		if mistake.PastLimit {
+			l.policy.Faults = append(l.policy.Faults, policy.Fault{Kind: policy.RulesLost, Unread: true, Remark: policy.Remark{Origin: origin, Message: mistake.Message}})
+			continue
+		}
+		l.fault(policy.RulesLost, origin, mistake.Message+" "+rulesDialect.Refusal).rewrite(mistake.RepairTitle, mistake.Repair...)
 	}
 	for _, rule := range parsed.Rules {
 		c.add(rule, policy.Origin{File: layer.File, Span: rule.Span})

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -71,7 +72,7 @@ func (l *loader) whyUnresolved(reference *syntax.Node) (message string, undefine
 	case isBuiltInName(name):
 		return "There is no built-in profile " + quote(name) + `. They are ":read-only", ":workspace" and ":danger-full-access".`, false
 	case l.definedProfiles.Get(name) != nil:
-		return "The chain of extends comes back to " + quote(name) + ", or never ends. End it at a built-in profile, or leave extends out.", false
+		return "The chain of extends comes back to " + quote(name) + ", or passes the limit of " + strconv.Itoa(MaxProfileChain) + " profiles. End it at a built-in profile, or leave extends out.", false
 	}
 	names := append(keysOf(l.definedProfiles), ":read-only", ":workspace")
 	return "No permission profile is called " + quote(name) + ". Define [permissions." + syntax.FormatKey(syntax.TOML, name) + "], or use one of " + listOf(names) + ".", true

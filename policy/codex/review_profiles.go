@@ -10,6 +10,9 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
+// maxProfilesFollowed is how many profiles a config may define and still have each one's parents examined.
+const maxProfilesFollowed = 1000
+
 // reviewProfile examines one layer's table of a permission profile. Codex refuses a flaw only in
 // the selected profile and its parents.
 func (l *loader) reviewProfile(profile *syntax.Node) {
@@ -28,6 +31,9 @@ func (l *loader) reviewProfile(profile *syntax.Node) {
 		if root.IsTrue() {
 			l.useKey(root, l.Locate(root.Key, l.Dir), policy.GrantsRead)
 		}
+	}
+	if len(l.definedProfiles.Members()) > maxProfilesFollowed {
+		return
 	}
 	if parent := profile.Get("extends"); parent.Is(syntax.String) && !l.isSelected(profile.Key) && !l.isBroken(profile) {
 		if _, broken := l.profileChain(profile.Key, nil); broken == parent {

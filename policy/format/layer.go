@@ -2,6 +2,7 @@ package format
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -41,7 +42,7 @@ type Layer struct {
 	Path    string
 	Role    Role
 	Dialect *Dialect
-	// File is empty if the file is Unreadable, and so is Doc.
+	// Doc is empty if the file is Unreadable, and so is File unless its text is past a limit.
 	File       *files.File
 	Unreadable error
 	// Doc is nil if the dialect has no Language.
@@ -61,6 +62,21 @@ type Layer struct {
 type parsed struct {
 	doc      *syntax.Document
 	problems []schema.Problem
+	// pastLimit is why the text counts as unreadable: part of a config says nothing sure.
+	pastLimit error
+}
+
+func (d *Dialect) parse(source string) parsed {
+	doc := syntax.Parse(d.Language, source)
+	limit := doc.PastLimit
+	if limit == nil {
+		problems := schema.Validate(d.Catalogue(), doc.Root)
+		if len(problems) <= schema.MaxProblems {
+			return parsed{doc: doc, problems: problems}
+		}
+		limit = fmt.Errorf("it has more than the limit of %d wrong keys and values", schema.MaxProblems)
+	}
+	return parsed{doc: syntax.Parse(d.Language, ""), pastLimit: limit}
 }
 
 // Open reads, parses and validates a file, or returns nil if it does not exist. The work is
@@ -74,8 +90,8 @@ func (d *Dialect) Open(m *Machine, path string, role Role) *Layer {
 		file = &files.File{Path: path}
 	}
 	layer := d.Read(file, role)
-	if layer.Unreadable = err; err != nil {
-		layer.Problems = nil
+	if err != nil {
+		layer.Unreadable, layer.Problems = err, nil
 	}
 	return layer
 }
@@ -94,11 +110,8 @@ func (d *Dialect) Require(m *Machine, path string, role Role) *Layer {
 func (d *Dialect) Read(file *files.File, role Role) *Layer {
 	layer := &Layer{Path: file.Path, Role: role, Dialect: d, File: file}
 	if d.Language != 0 {
-		result := files.Derive(file, d, func() parsed {
-			doc := syntax.Parse(d.Language, file.Text)
-			return parsed{doc, schema.Validate(d.Catalogue(), doc.Root)}
-		})
-		layer.Doc, layer.Problems = result.doc, result.problems
+		result := files.Derive(file, d, func() parsed { return d.parse(file.Text) })
+		layer.Doc, layer.Problems, layer.Unreadable = result.doc, result.problems, result.pastLimit
 	}
 	return layer
 }
@@ -162,7 +175,8 @@ func (l *Layer) Fault() (policy.Fault, bool) {
 		return policy.Fault{Kind: policy.Malformed, Remark: policy.Remark{Origin: origin, Message: message}}, true
 	}
 	if l.Unreadable != nil {
-		return fault(policy.Origin{File: l.File}, "The file cannot be read: "+l.Unreadable.Error()+".")
+		remark := policy.Remark{Origin: policy.Origin{File: l.File}, Message: "The file cannot be read: " + l.Unreadable.Error() + "."}
+		return policy.Fault{Kind: policy.Malformed, Remark: remark, Unread: true}, true
 	}
 	if l.Doc == nil {
 		return policy.Fault{}, false

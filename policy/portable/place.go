@@ -39,7 +39,8 @@ func (Format) Recognize(m *format.Machine, name string) (format.Place, bool) {
 
 func isOurs(m *format.Machine, name string) bool {
 	layer := dialect.Open(m, name, format.Project)
-	return layer != nil && (hasOwnKey(layer.Root()) || path.Base(name) == localName && mainFiles(m, path.Dir(name)) != nil)
+	// What cannot be read is not passed over in silence, since it may hold a user's denials.
+	return layer != nil && (layer.Unreadable != nil || hasOwnKey(layer.Root()) || path.Base(name) == localName && mainFiles(m, path.Dir(name)) != nil)
 }
 
 func hasOwnKey(root *syntax.Node) bool {

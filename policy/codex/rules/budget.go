@@ -8,6 +8,8 @@ import (
 
 // The limits on running one file, far above what real files need.
 const (
+	// MaxTokens bounds the words, strings and signs of a file, and so what compiling it costs.
+	MaxTokens = 500_000
 	// MaxSteps bounds the interpreter's instructions.
 	MaxSteps = 1 << 20
 	// MaxWork bounds the bytes and elements that operators and functions handle, and so the memory.
@@ -25,7 +27,7 @@ const (
 )
 
 var (
-	errTooLarge = errors.New("it builds more data than the limit of sbx-ls")
+	errTooLarge = errors.New("it builds more data than the limit")
 	errTooDeep  = errors.New("its functions call each other too deeply")
 )
 

@@ -29,6 +29,7 @@ type reader struct {
 	replaced map[int]literal
 	examples []example
 	budget   budget
+	tokens   int
 }
 
 // Parse runs a rules file within MaxSteps and MaxWork. It never fails: the rules that could be
@@ -44,6 +45,9 @@ func Parse(source string) *File {
 
 func (r *reader) run() error {
 	plain := r.translate(0, len(r.source))
+	if r.tokens > MaxTokens {
+		return pastLimit(text.Span{}, "it holds more than the limit of %d words and signs", MaxTokens)
+	}
 	r.lines = text.IndexLines(string(plain))
 	program, err := dialect.Parse("", plain, 0)
 	if err != nil {
@@ -61,7 +65,10 @@ func (r *reader) run() error {
 	thread.SetMaxExecutionSteps(MaxSteps)
 	_, err = compiled.Init(thread, predeclared)
 	if thread.ExecutionSteps() >= MaxSteps {
-		return r.located(err, fmt.Sprintf("The file runs for more than %d steps, which is the limit of sbx-ls.", MaxSteps))
+		return pastLimit(r.spanOfError(err), "it runs for more than the limit of %d steps", MaxSteps)
+	}
+	if errors.Is(err, errTooLarge) {
+		return pastLimit(r.spanOfError(err), "%v", errTooLarge)
 	}
 	return err
 }
@@ -71,8 +78,8 @@ type positioned struct{ mistake Error }
 
 func (p positioned) Error() string { return p.mistake.Message }
 
-func (r *reader) located(err error, message string) error {
-	return positioned{Error{Span: r.spanOfError(err), Message: message}}
+func pastLimit(span text.Span, clause string, args ...any) error {
+	return positioned{Error{Span: span, Message: "sbx-ls cannot tell what this file allows: " + fmt.Sprintf(clause, args...) + ".", PastLimit: true}}
 }
 
 func (r *reader) explain(err error) {
@@ -124,11 +131,11 @@ func (r *reader) fail(span text.Span, message string, args ...any) {
 // report drops a second error at one place, which a loop would repeat.
 func (r *reader) report(mistake Error) {
 	for _, known := range r.Errors {
-		if known.Span == mistake.Span {
+		if known.Span == mistake.Span && !mistake.PastLimit {
 			return
 		}
 	}
-	if len(r.Errors) < MaxErrors {
+	if len(r.Errors) < MaxErrors || mistake.PastLimit {
 		r.Errors = append(r.Errors, mistake)
 	}
 }

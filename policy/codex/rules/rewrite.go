@@ -1,10 +1,11 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 
 	"go.starlark.net/syntax"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // MaxDepth is how deeply expressions and blocks may nest.
@@ -24,7 +25,7 @@ func (r *reader) rewrite(program *syntax.File) error {
 		case err != nil:
 			return false
 		case depth == MaxDepth:
-			err = positioned{Error{Message: fmt.Sprintf("The file nests more than %d levels deep, which is the limit of sbx-ls.", MaxDepth)}}
+			err = pastLimit(text.Span{}, "it nests deeper than the limit of %d levels", MaxDepth)
 			return false
 		}
 		depth++

@@ -61,6 +61,8 @@ type Error struct {
 	// Repair is the one right edit, if there is one, and RepairTitle names it.
 	Repair      []text.Edit
 	RepairTitle string
+	// PastLimit means that the file is past a limit of ours, and Codex may well take it.
+	PastLimit bool
 }
 
 // String spells the pattern, as in "git push|pull ...". It may hold a secret.

@@ -31,11 +31,11 @@ func (r *reader) translate(start, end int) []byte {
 	t := translator{reader: r, text: []byte(r.source[start:end]), start: start, at: start, end: end, annotation: -1}
 	if start == 0 && strings.HasPrefix(r.source, text.ByteOrderMark) {
 		mark := text.Span{End: len(text.ByteOrderMark)}
-		r.report(Error{mark, "Codex cannot read a rules file that starts with a byte order mark. Save it without one.", []text.Edit{{Span: mark}}, "Remove the byte order mark"})
+		r.report(Error{Span: mark, Message: "Codex cannot read a rules file that starts with a byte order mark. Save it without one.", Repair: []text.Edit{{Span: mark}}, RepairTitle: "Remove the byte order mark"})
 		t.blank(0, mark.End)
 		t.at = mark.End
 	}
-	for t.at < t.end {
+	for t.at < t.end && r.tokens <= MaxTokens {
 		t.step()
 	}
 	return t.text
@@ -43,7 +43,9 @@ func (r *reader) translate(start, end int) []byte {
 
 func (t *translator) step() {
 	from := t.at
-	t.at++
+	if t.at++; t.source[from] > ' ' {
+		t.tokens++
+	}
 	switch c := t.source[from]; {
 	case c == ' ':
 	case c == '#':
@@ -101,7 +103,7 @@ func (t *translator) refuseTabs(at int) {
 			return
 		}
 	}
-	t.report(Error{edit.Span, "Codex allows no tabs in a rules file, outside strings and comments. Use spaces.", []text.Edit{edit}, title})
+	t.report(Error{Span: edit.Span, Message: "Codex allows no tabs in a rules file, outside strings and comments. Use spaces.", Repair: []text.Edit{edit}, RepairTitle: title})
 }
 
 func (t *translator) word(from int) {

@@ -194,8 +194,8 @@ func (l *lowering) admitGlob(found *list, e *Entry, meant, glob string, role pol
 	}
 	alternatives, err := translateGlob(glob)
 	if err != nil {
-		l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Remark: policy.Remark{
-			Origin: e.Origin, Message: "sbx-ls cannot tell what this pattern matches: " + err.Error() + ". Write each ** as a whole path component.",
+		l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Unread: true, Remark: policy.Remark{
+			Origin: e.Origin, Message: "sbx-ls cannot tell what this pattern matches: " + err.Error() + ".",
 		}})
 	}
 	for _, alternative := range alternatives {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 // maxAlternatives bounds a translation, which doubles with each ** inside a name.
 const maxAlternatives = 64
 
+// maxGlobLength bounds a glob that needs translating, in bytes.
+const maxGlobLength = 4096
+
 // translateGlob returns the globs in the model's syntax, none with braces, that together match
 // what one of the runtime's does. There ** crosses folders even inside a name, a class cannot be
 // negated, and braces and backslashes are text.
@@ -20,12 +24,15 @@ func translateGlob(glob string) ([]string, error) {
 	if !strings.ContainsAny(glob, `[]{}\,`) && !strings.Contains(strings.TrimPrefix(glob, "**/"), "**") {
 		return []string{glob}, nil
 	}
+	if len(glob) > maxGlobLength {
+		return nil, fmt.Errorf("it is longer than the limit of %d bytes", maxGlobLength)
+	}
 	alternatives := []string{""}
 	for glob != "" {
 		var forms []string
 		forms, glob = nextToken(glob, alternatives[0] == "" || strings.HasSuffix(alternatives[0], "/"))
 		if len(alternatives)*len(forms) > maxAlternatives {
-			return nil, errors.New("it has too many ** inside names")
+			return nil, errors.New("it has too many ** inside names. Write each ** as a whole path component")
 		}
 		longer := make([]string, 0, len(alternatives)*len(forms))
 		for _, form := range forms {
