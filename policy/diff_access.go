@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // unlistedPort is one that no rule names.
@@ -10,8 +12,9 @@ const unlistedPort = -1
 
 func (d *differ) hosts() {
 	before, after := &d.before.Network, &d.after.Network
+	was, is := before.indexed(), after.indexed()
 	compare := func(subject, host string, port int, origin Origin) {
-		d.addVerdicts("connect", subject, before.Decide(host, port).Verdict, after.Decide(host, port).Verdict, origin)
+		d.addVerdicts("connect", subject, was(host, port), is(host, port), origin)
 	}
 	compare("any host", Anything, unlistedPort, after.Origin)
 	removed, added := unshared(before.Hosts, after.Hosts, func(r *HostRule) HostRule {
@@ -36,6 +39,27 @@ func (d *differ) hosts() {
 				compare(rule.String(), strings.ReplaceAll(rule.Host, "*", Anything), port, rule.Origin)
 			}
 		}
+	}
+}
+
+// indexed returns Decide's verdict, for many questions. It reads only the rules that end as the host does.
+func (n *Network) indexed() func(host string, port int) Verdict {
+	reversed := func(name string) string {
+		letters := []byte(name)
+		slices.Reverse(letters)
+		return string(letters)
+	}
+	var byEnding text.Prefixes
+	for i, rule := range n.Hosts {
+		byEnding.Add(reversed(rule.Host[strings.LastIndexAny(rule.Host, "*?")+1:]), i)
+	}
+	return func(host string, port int) Verdict {
+		few := *n
+		few.Hosts = nil
+		for _, i := range byEnding.Of(reversed(NormalizeHost(host))) {
+			few.Hosts = append(few.Hosts, n.Hosts[i])
+		}
+		return few.Decide(host, port).Verdict
 	}
 }
 

@@ -2,7 +2,12 @@ package policy
 
 import (
 	"fmt"
+	"iter"
 	"slices"
+	"sort"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
 )
 
 type fileRuleKey struct {
@@ -20,6 +25,9 @@ func (r *FileRule) key() fileRuleKey {
 	return key
 }
 
+// enoughProbes is how many paths are asked about for one rule, once more cannot hide a widening.
+const enoughProbes = 100
+
 func (d *differ) files(area string, op Op, before, after FileRules) {
 	removed, added := unshared(before, after, (*FileRule).key)
 	changed := slices.Concat(added, removed, reordered(before, after))
@@ -28,15 +36,21 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 	}
 	was, is := before.Index(), after.Index()
 	edges := landmarksOf(op, before, after)
-	for _, rule := range changed {
+	for i, rule := range changed {
 		if rule.Ops&op == 0 {
 			continue
 		}
-		for _, name := range probesFor(rule, edges) {
+		onlyNarrows := i < len(added) && rule.Verdict == Deny || i >= len(added) && i < len(added)+len(removed) && rule.Verdict == Allow
+		asked, settled := 0, false
+		for name := range edges.probes(rule) {
+			if asked++; settled && asked > enoughProbes {
+				break
+			}
 			old, now := was.Match(nil, op, name), is.Match(nil, op, name)
 			if old.verdict() == now.verdict() {
 				continue
 			}
+			settled = settled || onlyNarrows || now.verdict() > old.verdict()
 			subject := narrower(old, now)
 			if subject != rule && subject.Pattern.Contains(rule.Pattern) {
 				subject = rule
@@ -74,7 +88,7 @@ func narrower(old, now *FileRule) *FileRule {
 	return now
 }
 
-// landmarks are the patterns at whose edges a verdict may change, by their verdict.
+// landmarks are the patterns at whose edges a verdict may change, by their verdict and then their base.
 type landmarks [Allow + 2][]Pattern
 
 // exceptions is where landmarks keeps the patterns that have no verdict of their own.
@@ -89,22 +103,43 @@ func landmarksOf(op Op, lists ...FileRules) (found landmarks) {
 			found[exceptions] = append(found[exceptions], rule.Except...)
 		}
 	}
+	for _, patterns := range found {
+		slices.SortStableFunc(patterns, func(a, b Pattern) int { return strings.Compare(a.Base, b.Base) })
+	}
 	return found
 }
 
-// probesFor returns the rule's own samples, and paths that it shares with each rule of another verdict.
-func probesFor(rule *FileRule, others landmarks) []string {
+// probes yields the rule's own samples, and paths that it shares with each rule of another verdict.
+func (l *landmarks) probes(rule *FileRule) iter.Seq[string] {
 	own := rule.Pattern
-	probes := own.Samples()
-	for verdict, patterns := range others {
-		if Verdict(verdict) == rule.Verdict {
-			continue
+	return func(yield func(string) bool) {
+		stops := func(name string) bool { return !yield(name) }
+		if slices.ContainsFunc(own.Samples(), stops) {
+			return
 		}
-		for _, other := range patterns {
-			if own.Overlaps(other) && !other.Contains(own) {
-				probes = append(probes, own.Shared(other)...)
+		for verdict, patterns := range l {
+			if Verdict(verdict) == rule.Verdict {
+				continue
+			}
+			for _, run := range overlapping(patterns, own.Base) {
+				for _, other := range run {
+					if !other.Contains(own) && slices.ContainsFunc(own.Shared(other), stops) {
+						return
+					}
+				}
 			}
 		}
 	}
-	return probes
+}
+
+// overlapping returns the runs of sorted patterns whose base is dir, or is above or below it.
+func overlapping(sorted []Pattern, dir string) (runs [][]Pattern) {
+	from := func(base string) int {
+		return sort.Search(len(sorted), func(i int) bool { return sorted[i].Base >= base })
+	}
+	for parent := range files.Parents(dir) {
+		runs = append(runs, sorted[from(parent):from(parent+"\x00")])
+	}
+	stem := strings.TrimSuffix(dir, "/")
+	return append(runs, sorted[from(stem+"/\x00"):from(stem+string('/'+1))])
 }

@@ -5,9 +5,11 @@ import "strings"
 // RuleIndex answers many questions about a list of rules without reading all of it each time.
 type RuleIndex struct {
 	rules []*FileRule
-	// Rules with one base form a chain from the last to the first. Positions count from one.
-	last     map[string]int32
+	// Rules that are filed together form a chain from the last to the first. Positions count from one.
 	previous []int32
+	// last goes by base. A glob that ends in a plain name is in lastNamed instead, by base and then that name.
+	last      map[string]int32
+	lastNamed map[string]map[string]int32
 }
 
 // Index prepares the rules for repeated matching.
@@ -21,11 +23,27 @@ func (rules FileRules) Index() *RuleIndex {
 
 // IndexRules is Index for a selection of rules, in their order.
 func IndexRules(rules []*FileRule) *RuleIndex {
-	index := &RuleIndex{rules, make(map[string]int32, len(rules)), make([]int32, len(rules)+1)}
-	for i, rule := range rules {
-		index.previous[i+1], index.last[rule.Pattern.Base] = index.last[rule.Pattern.Base], int32(i+1)
+	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]map[string]int32{}}
+	for i := range rules {
+		chains, key := index.last, rules[i].Pattern.Base
+		if name := rules[i].Pattern.plainEnding(); name != "" {
+			if index.lastNamed[key] == nil {
+				index.lastNamed[key] = map[string]int32{}
+			}
+			chains, key = index.lastNamed[key], name
+		}
+		index.previous[i+1], chains[key] = chains[key], int32(i+1)
 	}
 	return index
+}
+
+// plainEnding is the last component of every path that Glob names, or "" if that varies.
+func (p Pattern) plainEnding() string {
+	name := p.Glob[strings.LastIndexByte(p.Glob, '/')+1:]
+	if p.FoldCase || strings.ContainsAny(name, globSpecials) {
+		return ""
+	}
+	return name
 }
 
 // Match is FileRules.Match.
@@ -36,10 +54,19 @@ func (x *RuleIndex) Match(disk Disk, op Op, name string) *FileRule {
 // MatchAmong is Match for the first count rules only.
 func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRule {
 	found := int32(0)
-	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
-		for at := x.last[name[:max(end, 1)]]; at > found; at = x.previous[at] {
+	follow := func(at int32) {
+		for ; at > found; at = x.previous[at] {
 			if rule := x.rules[at-1]; int(at) <= count && rule.Ops&op != 0 && rule.Covers(disk, name) {
 				found = at
+			}
+		}
+	}
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
+		base := name[:max(end, 1)]
+		follow(x.last[base])
+		if named := x.lastNamed[base]; named != nil {
+			for component := range strings.SplitSeq(name[end:], "/") {
+				follow(named[component])
 			}
 		}
 	}

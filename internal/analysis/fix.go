@@ -69,7 +69,7 @@ func (s *Subject) Rewrites(remedy policy.Remedy) ([]Rewrite, error) {
 	rewrites := make([]Rewrite, len(remedy.Edits))
 	for i, edit := range remedy.Edits {
 		var err error
-		if rewrites[i], err = s.editsFor(edit); err != nil {
+		if rewrites[i], err = s.editsFor(edit, true); err != nil {
 			return nil, err
 		}
 		if rewrites[i].After, err = text.Apply(rewrites[i].Before.Text, rewrites[i].Edits); err != nil {
@@ -79,8 +79,8 @@ func (s *Subject) Rewrites(remedy policy.Remedy) ([]Rewrite, error) {
 	return rewrites, nil
 }
 
-// editsFor returns a Rewrite that still lacks After.
-func (s *Subject) editsFor(edit policy.FileEdit) (Rewrite, error) {
+// editsFor returns a Rewrite that still lacks After. Unless checked, it may break the syntax.
+func (s *Subject) editsFor(edit policy.FileEdit, checked bool) (Rewrite, error) {
 	before, err := s.Request.Files.Read(edit.Path)
 	rewrite := Rewrite{Before: before, Creates: errors.Is(err, fs.ErrNotExist), Edits: edit.Text}
 	if rewrite.Creates {
@@ -91,7 +91,12 @@ func (s *Subject) editsFor(edit policy.FileEdit) (Rewrite, error) {
 	if len(edit.Changes) == 0 {
 		return rewrite, nil
 	}
-	edits, err := s.documentOf(rewrite.Before).Edits(edit.Changes...)
+	doc := s.documentOf(rewrite.Before)
+	editsOf := doc.UncheckedEdits
+	if checked {
+		editsOf = doc.Edits
+	}
+	edits, err := editsOf(edit.Changes...)
 	rewrite.Edits = slices.Concat(edits, edit.Text)
 	return rewrite, err
 }

@@ -3,83 +3,148 @@ package analysis
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/sbx-ls/sbx-ls/internal/lint"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-// maxFixRounds bounds how often one fix may uncover another.
-const maxFixRounds = 20
+const (
+	// maxFixRounds bounds how often one fix may uncover another.
+	maxFixRounds = 20
+	// Trying fixes reloads the file. The search for the safe ones ends after failed tries that
+	// have read searchBytes, but no sooner than after minFailures.
+	searchBytes = 2 << 20
+	minFailures = 8
+)
 
 // FixAll applies every fix that is the one right edit, lies in this file, holds on every machine
 // and widens nothing, until none is left. It returns the fixed file, and how many fixes that took.
 func (f *File) FixAll(ctx context.Context) (fixed *File, count int) {
 	fixed = f
+	failuresLeft := minFailures + searchBytes/(len(f.Layer.File.Text)+1)
 	for range maxFixRounds {
-		round := &fixRound{original: f, start: fixed, result: fixed}
-		round.try(ctx, fixed.separateFixes())
+		round := &fixRound{original: f, start: fixed, result: fixed, failuresLeft: failuresLeft}
+		round.try(ctx, fixed.separateFixes(ctx))
 		if round.count == 0 {
 			break
 		}
-		fixed, count = round.result, count+round.count
+		fixed, count, failuresLeft = round.result, count+round.count, round.failuresLeft
 	}
 	return fixed, count
 }
 
 // separateFixes returns the edits of each fix that may be applied unasked.
-func (f *File) separateFixes() (fixes [][]text.Edit) {
+func (f *File) separateFixes(ctx context.Context) (fixes [][]text.Edit) {
 	for _, finding := range f.Findings() {
-		if finding.Local || len(finding.Remedies) == 0 {
+		if finding.Local || len(finding.Remedies) == 0 || ctx.Err() != nil {
 			continue
 		}
 		remedy := finding.Remedies[0]
 		if remedy.Choice || len(remedy.Edits) != 1 || remedy.Edits[0].Path != f.Layer.Path {
 			continue
 		}
-		if rewrite, err := f.editsFor(remedy.Edits[0]); err == nil && len(rewrite.Edits) > 0 {
+		// In a file that parses, improves sees any damage, and one parse serves all the fixes.
+		if rewrite, err := f.editsFor(remedy.Edits[0], !f.parses()); err == nil && len(rewrite.Edits) > 0 {
 			fixes = append(fixes, rewrite.Edits)
 		}
 	}
 	return fixes
 }
 
+func (f *File) parses() bool { return f.Layer.Doc == nil || len(f.Layer.Doc.Errors) == 0 }
+
 // fixRound gathers edits to the text of start.
 type fixRound struct {
 	original, start, result *File
 	accepted                []text.Edit
-	count                   int
+	count, failuresLeft     int
 }
 
-// try accepts all the fixes if together they are safe, and otherwise looks at each half. Checking
-// reloads the config, so this keeps a file with thousands of fixes quick.
+// try accepts all the fixes if together they are safe. Otherwise it goes on without those that
+// made a setting wider, or else with each half. So a file with thousands of fixes is loaded only a few times.
 func (r *fixRound) try(ctx context.Context, fixes [][]text.Edit) {
-	if len(fixes) == 0 || ctx.Err() != nil {
+	if len(fixes) == 0 || r.failuresLeft <= 0 || ctx.Err() != nil {
 		return
 	}
-	edits := slices.Concat(r.accepted, slices.Concat(fixes...))
-	if candidate, ok := r.check(edits); ok {
-		r.accepted, r.result, r.count = edits, candidate, r.count+len(fixes)
-	} else if half := len(fixes) / 2; half > 0 {
+	var rest [][]text.Edit
+	if edits, err := text.Ordered(r.start.Layer.File.Text, slices.Concat(r.accepted, slices.Concat(fixes...))); err == nil {
+		candidate, openings := r.check(edits)
+		if candidate != nil && openings == nil {
+			r.accepted, r.result, r.count = edits, candidate, r.count+len(fixes)
+			return
+		}
+		r.failuresLeft--
+		rest = withoutBlamed(fixes, edits, candidate, openings)
+	} else {
+		rest = withoutClashes(r.start.Layer.File.Text, r.accepted, fixes)
+	}
+	if half := len(fixes) / 2; len(rest) < len(fixes) {
+		r.try(ctx, rest)
+	} else if half > 0 {
 		r.try(ctx, fixes[:half])
 		r.try(ctx, fixes[half:])
 	}
 }
 
-func (r *fixRound) check(edits []text.Edit) (*File, bool) {
+// check returns the file with the edits made and what they open, or nil if they do not improve it.
+func (r *fixRound) check(edits []text.Edit) (*File, []opening) {
 	content, err := text.Apply(r.start.Layer.File.Text, edits)
 	if err != nil {
-		return nil, false
+		return nil, nil
 	}
 	candidate, ok := r.start.withText(content)
-	return candidate, ok && improves(candidate, r.result) && r.original.opened(candidate.Request.Files) == nil
+	if !ok || !improves(candidate, r.result) {
+		return nil, nil
+	}
+	return candidate, r.original.openings(candidate.Request.Files)
+}
+
+// withoutClashes leaves for the next round each fix that edits the bytes of an earlier one.
+func withoutClashes(source string, accepted []text.Edit, fixes [][]text.Edit) [][]text.Edit {
+	taken := make([]bool, len(source))
+	clashes := func(edits []text.Edit) bool {
+		if slices.ContainsFunc(edits, func(edit text.Edit) bool { return slices.Contains(taken[edit.Start:edit.End], true) }) {
+			return true
+		}
+		for _, edit := range edits {
+			for at := edit.Start; at < edit.End; at++ {
+				taken[at] = true
+			}
+		}
+		return false
+	}
+	clashes(accepted)
+	return slices.DeleteFunc(slices.Clone(fixes), clashes)
+}
+
+// withoutBlamed drops the fixes whose new text lies in a setting that opens something. The
+// ordered edits are those that made the candidate.
+func withoutBlamed(fixes [][]text.Edit, ordered []text.Edit, candidate *File, openings []opening) [][]text.Edit {
+	starts, shift := make([]int, len(ordered)), 0
+	for i, edit := range ordered {
+		starts[i] = edit.Start + shift
+		shift += len(edit.New) - (edit.End - edit.Start)
+	}
+	blamed := map[text.Edit]bool{}
+	for _, found := range openings {
+		if span := found.origin.Span; found.origin.File == candidate.Layer.File {
+			for i := sort.SearchInts(starts, span.Start); i < len(starts) && starts[i] < span.End; i++ {
+				blamed[ordered[i]] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(fixes), func(edits []text.Edit) bool {
+		return slices.ContainsFunc(edits, func(edit text.Edit) bool { return blamed[edit] })
+	})
 }
 
 // improves reports whether a file has changed without gaining an error.
 func improves(after, before *File) bool {
 	was, is := countErrors(before), countErrors(after)
 	mendsSyntax := after.Layer.Doc != nil && len(after.Layer.Doc.Errors) < len(before.Layer.Doc.Errors)
-	return after.Layer.File.Text != before.Layer.File.Text && (is <= was || mendsSyntax)
+	return after.Layer.File.Text != before.Layer.File.Text && (after.parses() || !before.parses()) && (is <= was || mendsSyntax)
 }
 
 func countErrors(f *File) (count int) {

@@ -13,33 +13,58 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-// opened says what the config would permit with other files that it does not now. A config is
-// shared and its parts lie dormant, so both systems count, and so does every scenario.
+// maxScenarios is how many dormant profiles a change is tried under. With more, it counts as widening.
+const maxScenarios = 200
+
+// opening is something that a change newly permits, and the setting that does.
+type opening struct {
+	phrase string
+	origin policy.Origin
+}
+
+// opened says what the config would permit with other files that it does not now.
 func (s *Subject) opened(edited *files.Snapshot) (opens []string) {
+	seen := map[string]bool{}
+	for _, found := range s.openings(edited) {
+		if phrase := text.Printable(secret.Redact(found.phrase)); !seen[phrase] {
+			seen[phrase], opens = true, append(opens, phrase)
+		}
+	}
+	return opens
+}
+
+// openings may repeat themselves. A config is shared and its parts lie dormant, so both systems
+// count, and so does every scenario.
+func (s *Subject) openings(edited *files.Snapshot) (found []opening) {
+	unchecked := []opening{{phrase: "a change that could not be checked"}}
 	after, err := s.Reload(func(r *format.Request) { r.Files = edited })
-	if err != nil {
-		return []string{"a change that could not be checked"}
+	if err != nil || after.isPartlyRead() && !s.isPartlyRead() {
+		return unchecked
 	}
-	add := func(phrase string) {
-		if phrase = text.Printable(secret.Redact(phrase)); !slices.Contains(opens, phrase) {
-			opens = append(opens, phrase)
-		}
+	scenarios := slices.Concat([][]string{nil}, s.scenarios(), after.scenarios())
+	slices.SortFunc(scenarios, slices.Compare)
+	if scenarios = slices.CompactFunc(scenarios, slices.Equal); len(scenarios) > maxScenarios {
+		return unchecked
 	}
-	for _, overrides := range slices.Concat([][]string{nil}, s.scenarios(), after.scenarios()) {
+	for _, overrides := range scenarios {
 		for _, difference := range s.widerOnEitherOS(edited, overrides) {
-			add(describeOpening(difference))
+			found = append(found, opening{describeOpening(difference), difference.Origin})
 		}
 	}
-	if opens == nil {
+	if found == nil {
 		was := s.namedCommands()
 		for command, key := range after.namedCommands() {
 			if _, known := was[command]; !known {
-				add("run the program in " + key)
+				found = append(found, opening{phrase: "run the program in " + key})
 			}
 		}
-		slices.Sort(opens)
+		slices.SortFunc(found, func(a, b opening) int { return strings.Compare(a.phrase, b.phrase) })
 	}
-	return opens
+	return found
+}
+
+func (s *Subject) isPartlyRead() bool {
+	return slices.ContainsFunc(s.Policy.Faults, func(fault policy.Fault) bool { return fault.Unread })
 }
 
 func (s *Subject) scenarios() [][]string {

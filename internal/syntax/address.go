@@ -38,7 +38,7 @@ func (a address) within(ancestor address) bool {
 
 // nearest returns the last node that exists on the way to target, and the rest of the way.
 func (e *editor) nearest(target address) (node *Node, rest address) {
-	node = e.doc.Root
+	node = e.current().Root
 	for ; len(target) > 0; target = target[1:] {
 		var next *Node
 		if l := target[0]; l.index < 0 {

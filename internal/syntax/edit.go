@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -22,7 +21,27 @@ func cannot(format string, args ...any) error {
 // comments, except for the comments of a removed table, and never adds a syntax error.
 // To create a file, edit the parse of an empty one.
 func (d *Document) Edits(changes ...Change) ([]text.Edit, error) {
-	e := editor{doc: d, targets: make([]address, len(changes))}
+	e, err := d.edit(changes)
+	if err != nil {
+		return nil, err
+	}
+	if breakage(e.current()) > breakage(d) {
+		return nil, cannot("the result would not be valid; fix its syntax first")
+	}
+	return e.edits, nil
+}
+
+// UncheckedEdits is Edits for a caller that parses the result itself. A simple change then costs no parse.
+func (d *Document) UncheckedEdits(changes ...Change) ([]text.Edit, error) {
+	e, err := d.edit(changes)
+	if err != nil {
+		return nil, err
+	}
+	return e.edits, nil
+}
+
+func (d *Document) edit(changes []Change) (*editor, error) {
+	e := &editor{doc: d, targets: make([]address, len(changes))}
 	for i, change := range changes {
 		if node, needed := nodeOf(change); needed {
 			e.targets[i] = addressOf(node)
@@ -38,10 +57,8 @@ func (d *Document) Edits(changes ...Change) ([]text.Edit, error) {
 		}
 		changes, e.targets = changes[n:], e.targets[n:]
 	}
-	if breakage(e.doc) > breakage(d) {
-		return nil, cannot("the result would not be valid; fix its syntax first")
-	}
-	return slices.DeleteFunc(e.edits, func(edit text.Edit) bool { return edit.Of(d.Source) == edit.New }), nil
+	e.edits = slices.DeleteFunc(slices.Clone(e.edits), func(edit text.Edit) bool { return edit.Of(d.Source) == edit.New })
+	return e, nil
 }
 
 func breakage(d *Document) (errors int) {
@@ -68,11 +85,22 @@ func nodeOf(change Change) (node *Node, needed bool) {
 	}
 }
 
-// editor makes changes one after another, and parses again after each.
+// editor makes changes one after another, and parses again when it needs the result.
 type editor struct {
-	doc     *Document   // the current text
+	doc     *Document   // the text that was last parsed
+	pending []text.Edit // from that text to the current one
 	edits   []text.Edit // from the original text to the current one
 	targets []address   // of the nodes of the changes still to make
+}
+
+func (e *editor) current() *Document {
+	if e.pending != nil {
+		source, _ := text.Apply(e.doc.Source, e.pending) // apply has checked them
+		eol := e.doc.eol
+		e.doc, e.pending = Parse(e.doc.Language, source), nil
+		e.doc.eol = eol // a removal may have left no line to tell it by
+	}
+	return e.doc
 }
 
 // change makes the first change, or a run of like ones, and returns how many it made.
@@ -121,7 +149,7 @@ func (e *editor) replaceScalars(changes []Change) (n int, err error) {
 			break
 		}
 		seen[node] = true
-		edits = append(edits, e.doc.replaceValue(node, content))
+		edits = append(edits, e.current().replaceValue(node, content))
 	}
 	return len(edits), e.apply(edits...)
 }
@@ -130,14 +158,11 @@ func (e *editor) apply(edits ...text.Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	source, err := text.Apply(e.doc.Source, edits)
+	edits, err := text.Ordered(e.current().Source, edits)
 	if err != nil {
 		return cannot("%v", err)
 	}
-	eol := e.doc.eol
-	e.doc = Parse(e.doc.Language, source)
-	e.doc.eol = eol // a removal may have left no line to tell it by
-	sortEdits(edits)
+	e.pending = edits
 	if len(e.edits) == 0 {
 		e.edits = edits
 		return nil
@@ -146,10 +171,6 @@ func (e *editor) apply(edits ...text.Edit) error {
 		e.edits = compose(e.edits, edit)
 	}
 	return nil
-}
-
-func sortEdits(edits []text.Edit) {
-	slices.SortStableFunc(edits, func(a, b text.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 }
 
 // compose adds next, which addresses the text after edits, to edits of the text before them.
@@ -183,10 +204,10 @@ func (e *editor) rename(target address, key string) error {
 	case key == node.Key:
 		return nil
 	case node.Parent.member(key) != nil:
-		return cannot("`%s` is already set", FormatPath(e.doc.Language, node.Parent.member(key).Path()))
+		return cannot("`%s` is already set", FormatPath(e.current().Language, node.Parent.member(key).Path()))
 	}
 	e.retarget(target, target[:len(target)-1].member(key))
-	return e.apply(mapSlice(e.doc.KeySpans(node), func(where text.Span) text.Edit {
-		return text.Edit{Span: where, New: FormatKey(e.doc.Language, key)}
+	return e.apply(mapSlice(e.current().KeySpans(node), func(where text.Span) text.Edit {
+		return text.Edit{Span: where, New: FormatKey(e.current().Language, key)}
 	})...)
 }

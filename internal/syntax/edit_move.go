@@ -23,7 +23,7 @@ func (e *editor) move(from, to address) error {
 		return e.moveItem(from, to)
 	case e.canRenameHeaders(node, to):
 		e.retarget(from, to)
-		return e.apply(e.doc.renameHeaders(node, to.keys())...)
+		return e.apply(e.current().renameHeaders(node, to.keys())...)
 	case node.Kind == Table && len(node.Children) > 0 && !to.within(from):
 		return e.moveMembers(from, to)
 	default:
@@ -46,7 +46,7 @@ func (e *editor) merge(from, to address) error {
 	case reflect.DeepEqual(node.Value(), taken.Value()):
 		return e.remove(from)
 	}
-	return cannot("`%s` is already set", FormatPath(e.doc.Language, taken.Path()))
+	return cannot("`%s` is already set", FormatPath(e.current().Language, taken.Path()))
 }
 
 func (e *editor) moveMembers(from, to address) error {
@@ -106,7 +106,7 @@ type cargo struct {
 
 // moveItem moves the text of a value, so that its spelling and its comments stay as they are.
 func (e *editor) moveItem(from, to address) error {
-	d, node := e.doc, e.find(from)
+	d, node := e.current(), e.find(from)
 	load := cargo{value: node.Span.Of(d.Source), indent: indentAt(d.Source, int(node.start))}
 	var comments []text.Edit
 	for _, comment := range d.commentsAbove(int(node.start)) {
@@ -125,7 +125,7 @@ func (e *editor) moveItem(from, to address) error {
 	if node = e.find(to); node == nil {
 		return cannot("fix its syntax first")
 	}
-	return e.apply(e.doc.unload(node, load)...)
+	return e.apply(e.current().unload(node, load)...)
 }
 
 // unload puts a moved value and its comments in the place that node holds for them.

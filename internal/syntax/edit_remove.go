@@ -10,14 +10,14 @@ import (
 func (e *editor) remove(targets ...address) error {
 	gone := map[*Node]bool{}
 	for _, target := range targets {
-		if node := e.find(target); node == e.doc.Root {
+		if node := e.find(target); node == e.current().Root {
 			return cannot("the whole document cannot be removed")
 		} else if node != nil {
 			gone[node] = true
 		}
 	}
 	e.forget(gone)
-	return e.apply(e.doc.removal(gone)...)
+	return e.apply(e.current().removal(gone)...)
 }
 
 // removal erases every section, pair and element that writes a part of the given nodes.

@@ -85,7 +85,7 @@ func (e *editor) appendTables(array *Node, values []any) error {
 		if !ok {
 			return cannot("`%s` holds only tables", FormatPath(TOML, array.Path()))
 		}
-		sections = append(sections, e.doc.renderSections(array.Path(), table, true)...)
+		sections = append(sections, e.current().renderSections(array.Path(), table, true)...)
 	}
-	return e.apply(e.doc.sectionsAfter(array, sections))
+	return e.apply(e.current().sectionsAfter(array, sections))
 }

@@ -15,23 +15,23 @@ func (e *editor) set(target address, value any) error {
 	value = normalize(value)
 	node, rest := e.nearest(target)
 	switch {
-	case e.doc.Language == JSON && e.doc.Root.Span.Empty():
-		if err := e.apply(e.doc.appendLines("{}")); err != nil || e.doc.Root.Span.Empty() {
+	case e.current().Language == JSON && e.current().Root.Span.Empty():
+		if err := e.apply(e.current().appendLines("{}")); err != nil || e.current().Root.Span.Empty() {
 			return cannot("it holds no JSON object")
 		}
 		return e.set(target, value)
 	case len(rest) == 0 && reflect.DeepEqual(node.Value(), value) && node.Kind != Invalid:
 		return nil
 	case len(rest) == 0 && node.form == inline:
-		return e.apply(e.doc.replaceValue(node, value))
+		return e.apply(e.current().replaceValue(node, value))
 	case len(rest) == 0:
 		return e.replaceTable(target, value)
 	case node.Kind != Table || slices.ContainsFunc(rest, func(l link) bool { return l.index >= 0 }):
 		return e.wrongKind(node, Table)
 	case node.form == inline || node.form == dotted && node.container().form == inline:
-		return e.apply(e.doc.addMember(node, rest.keys(), value)...)
+		return e.apply(e.current().addMember(node, rest.keys(), value)...)
 	default:
-		return e.apply(e.doc.addToSection(node, rest.keys(), value))
+		return e.apply(e.current().addToSection(node, rest.keys(), value))
 	}
 }
 
@@ -39,7 +39,7 @@ func (e *editor) wrongKind(node *Node, wanted Kind) error {
 	if node.Parent == nil {
 		return cannot("its top level is no %s", wanted)
 	}
-	return cannot("`%s` is no %s", FormatPath(e.doc.Language, node.Path()), wanted)
+	return cannot("`%s` is no %s", FormatPath(e.current().Language, node.Path()), wanted)
 }
 
 // replaceTable replaces what TOML writes with headers or dotted keys.
@@ -83,7 +83,7 @@ func (e *editor) appendTo(target address, values []any) error {
 	case len(added) == 0:
 		return nil
 	case array.form == inline:
-		return e.apply(e.doc.addElements(array, added)...)
+		return e.apply(e.current().addElements(array, added)...)
 	default:
 		return e.appendTables(array, added)
 	}

@@ -16,19 +16,32 @@ type Edit struct {
 // ErrOverlap means that two edits claim the same bytes, or one lies outside the text.
 var ErrOverlap = errors.New("edits overlap or lie outside the text")
 
-// Apply makes all edits at once. Insertions at one offset keep their order.
-func Apply(source string, edits []Edit) (string, error) {
+// Ordered returns the edits from first to last, if they fit source. Insertions at one offset keep their order.
+func Ordered(source string, edits []Edit) ([]Edit, error) {
 	ordered := slices.Clone(edits)
 	slices.SortStableFunc(ordered, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
+	done := 0
+	for _, edit := range ordered {
+		if edit.Start < done || edit.End < edit.Start || edit.End > len(source) {
+			return nil, ErrOverlap
+		}
+		done = edit.End
+	}
+	return ordered, nil
+}
+
+// Apply makes all edits at once.
+func Apply(source string, edits []Edit) (string, error) {
+	ordered, err := Ordered(source, edits)
+	if err != nil {
+		return "", err
+	}
 	var out strings.Builder
 	out.Grow(len(source))
 	done := 0
 	for _, edit := range ordered {
-		if edit.Start < done || edit.End < edit.Start || edit.End > len(source) {
-			return "", ErrOverlap
-		}
 		out.WriteString(source[done:edit.Start])
 		out.WriteString(edit.New)
 		done = edit.End

@@ -56,6 +56,8 @@ type config struct {
 	rules []rule
 	// blockers are the deny and ask rules among them.
 	blockers []*rule
+	// bashRules is made when the first command is judged.
+	bashRules func() *bashIndex
 	// counts says how many rules there are of each kind.
 	counts   [ruleKinds]int
 	gates    []gate

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/shell"
 )
@@ -15,7 +17,7 @@ const longestAnalysed = 10000
 func (c *config) lowerCommands() {
 	c.readExcluded()
 	commands := &c.policy.Commands
-	commands.Judge = c.judge
+	commands.Judge, c.bashRules = c.judge, sync.OnceValue(c.indexBashRules)
 	commands.Rules = make([]policy.CommandRule, 0, c.counts[commandRule]+len(c.excluded)+1)
 	for i := range c.rules {
 		if r := &c.rules[i]; r.kind == commandRule {
@@ -24,6 +26,25 @@ func (c *config) lowerCommands() {
 			commands.Rules = append(commands.Rules, policy.CommandRule{Verdict: r.list, Text: "any command", Examples: r.examples, Origin: r.at()})
 		}
 	}
+}
+
+// bashIndex has the rules about commands, arranged so that judging one reads few of them.
+type bashIndex struct {
+	// byStart has positions in config.rules. Like wholeTool, it goes by list.
+	byStart   [policy.Allow + 1]text.Prefixes
+	wholeTool [policy.Allow + 1]*rule
+}
+
+func (c *config) indexBashRules() *bashIndex {
+	index := &bashIndex{}
+	for i := range c.rules {
+		if r := &c.rules[i]; r.kind == commandRule {
+			index.byStart[r.list].Add(literalStart(r.spec), i)
+		} else if r.names(toolBash) && index.wholeTool[r.list] == nil {
+			index.wholeTool[r.list] = r
+		}
+	}
+	return index
 }
 
 // call is one use of the Bash tool.
@@ -82,8 +103,8 @@ func matchedBy(r *rule) string { return "the " + r.listName() + " rule " + quote
 
 // commandRule returns a Bash rule of the list that matches a command, a certain one if there is one.
 func (c *config) commandRule(list policy.Verdict, command string) (found *rule) {
-	for i := range c.rules {
-		if r := &c.rules[i]; r.list == list && r.kind == commandRule && r.matchesCommand(command) {
+	for _, i := range c.bashRules().byStart[list].Of(command) {
+		if r := &c.rules[i]; r.matchesCommand(command) {
 			if found = r; !r.mixed {
 				break
 			}
@@ -94,7 +115,7 @@ func (c *config) commandRule(list policy.Verdict, command string) (found *rule) 
 
 // blocker returns a deny or ask rule that matches any part of the line, or else one that may.
 func (k *call) blocker(list policy.Verdict) (sure, doubtful *rule) {
-	if r := k.toolRule(toolBash, list); r != nil && (k.unsandboxed || !k.sandboxAnswers(r)) {
+	if r := k.bashRules().wholeTool[list]; r != nil && (k.unsandboxed || !k.sandboxAnswers(r)) {
 		return r, nil
 	}
 	for _, command := range k.script.Commands {
@@ -121,8 +142,8 @@ func (k *call) unblocked() (o outcome, byRule bool) {
 	if origin, ok := k.autoAllow(); ok && !k.unsandboxed {
 		return outcome{policy.Allow, "sandboxed commands run without a prompt", origin}, false
 	}
-	if i := slices.IndexFunc(k.rules, func(r rule) bool { return r.list == policy.Allow && r.names(toolBash) }); i >= 0 {
-		return outcome{policy.Allow, matchedBy(&k.rules[i]), k.rules[i].at()}, true
+	if r := k.bashRules().wholeTool[policy.Allow]; r != nil {
+		return outcome{policy.Allow, matchedBy(r), r.at()}, true
 	}
 	if k.unreadable != "" {
 		o = k.unmatchedCommand()
@@ -153,8 +174,8 @@ func (k *call) unmatchedCommand() outcome {
 }
 
 func (k *call) exactAllow(command string) *rule {
-	for i := range k.rules {
-		if r := &k.rules[i]; r.list == policy.Allow && r.kind == commandRule && r.spec == command {
+	for _, i := range k.bashRules().byStart[policy.Allow].Of(command) {
+		if r := &k.rules[i]; r.spec == command {
 			return r
 		}
 	}

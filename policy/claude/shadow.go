@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -13,33 +14,17 @@ import (
 // search for shadowed rules linear.
 const maxAlike = 128
 
-// prefixIndex finds the rules whose literal start is a prefix of a text.
-type prefixIndex struct {
-	byStart map[string][]*rule
-	// lengths are those of the starts, ascending.
-	lengths []int
+// literalStart is what begins every text that a rule's key matches.
+func literalStart(key string) string {
+	start, _, _ := strings.Cut(key, "*")
+	return strings.TrimSuffix(start, " ")
 }
 
-func (x *prefixIndex) add(start string, r *rule) {
-	if x.byStart == nil {
-		x.byStart = map[string][]*rule{}
-	}
-	if at, found := slices.BinarySearch(x.lengths, len(start)); !found {
-		x.lengths = slices.Insert(x.lengths, at, len(start))
-	}
-	if len(x.byStart[start]) < maxAlike {
-		x.byStart[start] = append(x.byStart[start], r)
-	}
-}
-
-// find returns a rule of a stricter list that covers r.
-func (x *prefixIndex) find(text string, r *rule, covers func(blocker, r *rule) bool) *rule {
-	for _, length := range x.lengths {
-		if length > len(text) {
-			break
-		}
-		for _, blocker := range x.byStart[text[:length]] {
-			if blocker.list < r.list && covers(blocker, r) {
+// findBlocker returns a rule of a stricter list that covers r.
+func (c *config) findBlocker(index *text.Prefixes, key string, r *rule, covers func(blocker, r *rule) bool) *rule {
+	for alike := range index.Groups(key) {
+		for _, i := range alike[:min(len(alike), maxAlike)] {
+			if blocker := c.blockers[i]; blocker.list < r.list && covers(blocker, r) {
 				return blocker
 			}
 		}
@@ -61,11 +46,10 @@ func (r *rule) key() string {
 
 // reportShadowed finds the rules that always lose to one of a stricter list, in any layer.
 func (c *config) reportShadowed() {
-	var index [ruleKinds]prefixIndex
-	for _, blocker := range c.blockers {
-		start, _, _ := strings.Cut(blocker.key(), "*")
+	var index [ruleKinds]text.Prefixes
+	for i, blocker := range c.blockers {
 		if blocker.kind != wholeTool || !c.sandboxAnswers(blocker) {
-			index[blocker.kind].add(strings.TrimSuffix(start, " "), blocker)
+			index[blocker.kind].Add(literalStart(blocker.key()), i)
 		}
 	}
 	for i := range c.rules {
@@ -73,9 +57,9 @@ func (c *config) reportShadowed() {
 		if r.list == policy.Deny {
 			continue
 		}
-		blocker := index[wholeTool].find(r.tool, r, coversTool)
+		blocker := c.findBlocker(&index[wholeTool], r.tool, r, coversTool)
 		if blocker == nil && r.kind != wholeTool {
-			blocker = index[r.kind].find(r.key(), r, coversSpecifier)
+			blocker = c.findBlocker(&index[r.kind], r.key(), r, coversSpecifier)
 		}
 		if blocker != nil {
 			c.reportShadow(r, blocker)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -23,6 +24,7 @@ type commands struct {
 	origins     []policy.Origin
 	executables rules.Executables
 	hosts       []policy.HostRule
+	index       func() *rules.Index
 }
 
 func (c *commands) add(rule rules.Rule, origin policy.Origin) {
@@ -98,6 +100,7 @@ func (l *loader) lowerCommands() {
 	}
 	l.requiredRules()
 	c := &l.commands
+	c.index = sync.OnceValue(func() *rules.Index { return rules.NewIndex(c.rules) })
 	l.policy.Commands = policy.Commands{Judge: l.judge, Rules: make([]policy.CommandRule, len(c.rules))}
 	escapes, noted := l.allowEscapes(), false
 	for i := range c.rules {
@@ -150,11 +153,7 @@ func (l *loader) readRules(layer *format.Layer) {
 const maxExamples = 256
 
 func examplesOf(rule *rules.Rule) [][]string {
-	first := make([]string, 0, len(rule.Pattern)+1)
-	for _, alternatives := range rule.Pattern {
-		first = append(first, alternatives[0])
-	}
-	examples := [][]string{append(first, policy.Anything)}
+	examples := [][]string{append(rule.FirstWords(), policy.Anything)}
 	for i, alternatives := range rule.Pattern {
 		for n, known := range examples {
 			if n > 0 && len(examples) >= maxExamples {

@@ -136,7 +136,7 @@ func (g *grant) addRules(file string, boundary format.Boundary) {
 	var lines strings.Builder
 	add := func(commands [][]string, decision rules.Decision) {
 		for _, words := range commands {
-			if i := rules.Match(g.commands.rules, nil, words, g.Dir); i < 0 || g.commands.rules[i].Decision < decision {
+			if i := g.commands.index().Match(nil, words, g.Dir); i < 0 || g.commands.rules[i].Decision < decision {
 				fmt.Fprintf(&lines, "prefix_rule(pattern = [%s], decision = %q)\n", quoteEach(words), decision)
 			}
 		}

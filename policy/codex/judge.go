@@ -18,7 +18,7 @@ const maxWrappers = 8
 // and hidden says that there is another kind. A shell that a rule names is a command like any other.
 func (l *loader) split(argv []string) (commands [][]string, hidden bool) {
 	source, ok := scriptOf(shell.Literal(argv))
-	if !ok || rules.Match(l.commands.rules, l.commands.executables, argv, l.Dir) >= 0 {
+	if !ok || l.commands.index().Match(l.commands.executables, argv, l.Dir) >= 0 {
 		return [][]string{argv}, false
 	}
 	script, err := shell.Parse(source)
@@ -86,7 +86,7 @@ func (l *loader) allowEscapes() bool {
 
 func (l *loader) judgeOne(argv []string) policy.CommandDecision {
 	c := &l.commands
-	if i := rules.Match(c.rules, c.executables, argv, l.Dir); i >= 0 {
+	if i := c.index().Match(c.executables, argv, l.Dir); i >= 0 {
 		return policy.CommandDecision{Decision: l.decisionOf(&c.rules[i], c.origins[i]), ByRule: true}
 	}
 	decision := policy.Decision{Verdict: policy.Allow, Reason: "no rule matches, and Codex runs such a command without asking", Origin: l.approval.origin}

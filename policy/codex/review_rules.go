@@ -14,14 +14,7 @@ import (
 // reviewRules finds the rules that never match, or never decide.
 func (l *loader) reviewRules() {
 	c := &l.commands
-	strict := map[string][]int{}
-	for i, rule := range c.rules {
-		if rule.Decision != rules.Allow {
-			for _, program := range rule.Pattern[0] {
-				strict[program] = append(strict[program], i)
-			}
-		}
-	}
+	anyStrict := slices.ContainsFunc(c.rules, func(rule rules.Rule) bool { return rule.Decision != rules.Allow })
 	// A loop or a function makes many rules at one place, of which only some may be dead.
 	made := map[policy.Origin]int{}
 	for _, origin := range c.origins {
@@ -33,13 +26,14 @@ func (l *loader) reviewRules() {
 			made[origin] = 0
 			continue
 		}
-		for _, j := range strict[rule.Pattern[0][0]] {
-			if winner := &c.rules[j]; winner.Decision > rule.Decision && winner.Covers(rule) {
-				l.ignore(policy.Shadowed, origin, "The %s rule for %s never decides: the %s rule for %s matches the same commands, and the strictest match wins however specific the other is. Narrow that rule, or remove this one.",
-					rule.Decision, quote(secret.Redact(rule.String())), winner.Decision, quote(secret.Redact(winner.String()))).because(c.origins[j], "this rule wins")
-				made[origin] = 0
-				break
-			}
+		if !anyStrict {
+			continue
+		}
+		if j := c.index().Stricter(rule); j >= 0 {
+			winner := &c.rules[j]
+			l.ignore(policy.Shadowed, origin, "The %s rule for %s never decides: the %s rule for %s matches the same commands, and the strictest match wins however specific the other is. Narrow that rule, or remove this one.",
+				rule.Decision, quote(secret.Redact(rule.String())), winner.Decision, quote(secret.Redact(winner.String()))).because(c.origins[j], "this rule wins")
+			made[origin] = 0
 		}
 	}
 }

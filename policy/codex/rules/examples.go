@@ -39,7 +39,7 @@ func (c *call) collectExamples(argument string) {
 // verifyExamples runs last, because a later host_executable counts too.
 func (r *reader) verifyExamples() {
 	for _, e := range r.examples {
-		matched := Match(r.Rules[e.rule:e.rule+1], r.Executables, e.argv, "/") == 0
+		matched := NewIndex(r.Rules[e.rule:e.rule+1]).Match(r.Executables, e.argv, "/") == 0
 		switch {
 		case matched == e.matches:
 		case matched:

@@ -3,7 +3,6 @@
 package rules
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -106,33 +105,11 @@ func (r *Rule) Covers(other *Rule) bool {
 	return true
 }
 
-// Match returns the index of the strictest rule that matches argv, or -1. If none matches a
-// program that is given by its path, the rules for its name apply, unless executables say otherwise.
-func Match(rules []Rule, executables Executables, argv []string, dir string) int {
-	best := strictest(rules, argv)
-	if best >= 0 || len(argv) == 0 || !strings.Contains(argv[0], "/") {
-		return best
+// FirstWords is the command of each position's first alternative.
+func (r *Rule) FirstWords() []string {
+	words := make([]string, len(r.Pattern))
+	for i, alternatives := range r.Pattern {
+		words[i] = alternatives[0]
 	}
-	program := path.Clean(argv[0])
-	if !path.IsAbs(program) {
-		program = path.Join(dir, program)
-	}
-	name := path.Base(program)
-	if paths, limited := executables[name]; limited && !slices.Contains(paths, program) {
-		return -1
-	}
-	return strictest(rules, append([]string{name}, argv[1:]...))
-}
-
-// strictest prefers, among equals, the rule with the longest pattern.
-func strictest(rules []Rule, argv []string) int {
-	best := -1
-	for i := range rules {
-		rule := &rules[i]
-		if rule.Matches(argv) && (best < 0 || rule.Decision > rules[best].Decision ||
-			rule.Decision == rules[best].Decision && len(rule.Pattern) > len(rules[best].Pattern)) {
-			best = i
-		}
-	}
-	return best
+	return words
 }

@@ -96,7 +96,7 @@ prefix_rule(["c", "d"], "prompt", canonical_matching = True)
 prefix_rule(["c"])
 host_executable("c", ["/x/../bin/c"])`)
 	for command, want := range map[string]int{"a b": 0, "./a": 0, "/bin/a c": 0, "/bin/a b": 1, "C D": 2, "c d": 2, "c": 3, "/bin/c": 3, "/opt/c": -1, "C": -1, "": -1} {
-		if got := rules.Match(file.Rules, file.Executables, strings.Fields(command), "/ws"); got != want {
+		if got := rules.NewIndex(file.Rules).Match(file.Executables, strings.Fields(command), "/ws"); got != want {
 			t.Errorf("%s: got rule %d, want %d", command, got, want)
 		}
 	}

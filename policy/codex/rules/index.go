@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
+)
+
+// Index matches commands against a list of rules without reading all of it each time.
+type Index struct {
+	rules   []Rule
+	byStart text.Prefixes
+}
+
+// NewIndex files each rule under each of its programs, with the words that follow for certain.
+func NewIndex(rules []Rule) *Index {
+	index := &Index{rules: rules}
+	for i := range rules {
+		words := []string{""}
+		for _, alternatives := range rules[i].Pattern[1:] {
+			if len(alternatives) > 1 {
+				break
+			}
+			words = append(words, alternatives[0])
+		}
+		for _, words[0] = range rules[i].Pattern[0] {
+			index.byStart.Add(keyOf(words), i)
+		}
+	}
+	return index
+}
+
+// keyOf is the same for words that differ only in case, since some rules ignore it.
+func keyOf(words []string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, strings.Join(words, " ")+" ")
+}
+
+// Stricter returns the position of a rule that always wins over rule, or -1.
+func (x *Index) Stricter(rule *Rule) int {
+	const maxAlike = 128 // of one start, which keeps a file of repeats linear
+	for alike := range x.byStart.Groups(keyOf(rule.FirstWords())) {
+		for _, i := range alike[:min(len(alike), maxAlike)] {
+			if x.rules[i].Decision > rule.Decision && x.rules[i].Covers(rule) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Match returns the position of the strictest rule that matches argv, or -1. If none matches a
+// program that is given by its path, the rules for its name apply, unless executables say otherwise.
+func (x *Index) Match(executables Executables, argv []string, dir string) int {
+	best := x.strictest(argv)
+	if best >= 0 || len(argv) == 0 || !strings.Contains(argv[0], "/") {
+		return best
+	}
+	program := path.Clean(argv[0])
+	if !path.IsAbs(program) {
+		program = path.Join(dir, program)
+	}
+	name := path.Base(program)
+	if paths, limited := executables[name]; limited && !slices.Contains(paths, program) {
+		return -1
+	}
+	return x.strictest(append([]string{name}, argv[1:]...))
+}
+
+// strictest prefers, among equals, the rule with the longest pattern.
+func (x *Index) strictest(argv []string) int {
+	best := -1
+	for _, i := range x.byStart.Of(keyOf(argv)) {
+		rule := &x.rules[i]
+		if rule.Matches(argv) && (best < 0 || rule.Decision > x.rules[best].Decision ||
+			rule.Decision == x.rules[best].Decision && len(rule.Pattern) > len(x.rules[best].Pattern)) {
+			best = i
+		}
+	}
+	return best
+}
