@@ -29,7 +29,7 @@ func (s *Subject) Summarize() (*GuardedEdit, error) {
 	if err := cmp.Or(readErr, pathErr); err != nil {
 		return nil, err
 	}
-	old, err := s.editsFor(policy.FileEdit{Path: name})
+	old, err := s.editsFor(policy.FileEdit{Path: name}, true)
 	if err != nil {
 		return nil, err
 	}

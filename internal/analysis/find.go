@@ -2,7 +2,9 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -14,15 +16,29 @@ func Find(ctx context.Context, m *format.Machine, paths []string) ([]string, err
 	var found []string
 	for _, name := range paths {
 		switch kind := m.Files.Kind(name); {
-		case kind == files.Missing:
-			return nil, fmt.Errorf("%s does not exist", files.Native(name))
-		case kind != files.Folder || isOurs(m, name):
+		case kind != files.Missing && isOurs(m, name):
 			found = append(found, name)
-		default:
+		case kind == files.Folder:
 			found = findBelow(ctx, m, name, found)
+		default:
+			if err := whyUnread(m, name); err != nil {
+				return nil, err
+			}
+			found = append(found, name)
 		}
 	}
 	return found, ctx.Err()
+}
+
+// whyUnread says why a file that the user named cannot be read, if it cannot.
+func whyUnread(m *format.Machine, name string) error {
+	switch _, err := m.Files.Read(name); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist", files.Native(name))
+	case err != nil:
+		return fmt.Errorf("cannot read %s: %w", files.Native(name), err)
+	}
+	return nil
 }
 
 func isOurs(m *format.Machine, name string) bool {

@@ -90,7 +90,7 @@ func (s Selection) formats(m *format.Machine) ([]format.Format, format.Place, er
 		return nil, format.Place{}, fmt.Errorf("%s is not a folder", files.Native(s.Dir))
 	}
 	if s.Config != "" && !m.Files.Exists(s.Config) {
-		return nil, format.Place{}, fmt.Errorf("%s does not exist", files.Native(s.Config))
+		return nil, format.Place{}, whyUnread(m, s.Config)
 	}
 	if s.Agent != "" {
 		named, err := formatOf(s.Agent)

@@ -67,3 +67,15 @@ func TestPrintableLeavesNothingForATerminalToActOn(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestColumnsOfAVeryLongLine(t *testing.T) {
+	const piece = "aé€😀"
+	lines := IndexLines("first\n" + strings.Repeat(piece, 500))
+	for unit, width := range map[Unit]int{Bytes: len(piece), Runes: 4, UTF16: 5} {
+		for n := range 501 {
+			if line, column := lines.Position(len("first\n")+n*len(piece), unit); line != 1 || column != n*width {
+				t.Fatalf("unit %d, after %d pieces: got %d:%d", unit, n, line, column)
+			}
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -17,7 +16,7 @@ const longestAnalysed = 10000
 func (c *config) lowerCommands() {
 	c.readExcluded()
 	commands := &c.policy.Commands
-	commands.Judge, c.bashRules = c.judge, sync.OnceValue(c.indexBashRules)
+	commands.Judge = c.judge
 	commands.Rules = make([]policy.CommandRule, 0, c.counts[commandRule]+len(c.excluded)+1)
 	for i := range c.rules {
 		if r := &c.rules[i]; r.kind == commandRule {

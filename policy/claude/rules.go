@@ -2,6 +2,7 @@ package claude
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -28,7 +29,7 @@ func (c *config) readRules() {
 			}
 		}
 	}
-	c.rules = make([]rule, 0, total)
+	c.rules, c.bashRules = make([]rule, 0, total), sync.OnceValue(c.indexBashRules)
 	c.policy.Paths = make([]policy.PathUse, 0, paths+8)
 	specs := make([]pathSpec, paths)
 	for _, l := range c.layers {

@@ -122,7 +122,7 @@ func (m *machine) importProfile(name string, at Position) {
 	}
 	switch {
 	case file == nil:
-		m.unseen(at, fmt.Sprintf("the import %q was not found", name))
+		m.unseen(at, fmt.Sprintf("the import %q was not found, or cannot be read", name))
 	case slices.Contains(m.importing, file.Path):
 		m.fail(BadCall, at, "%q imports itself, directly or through another profile", name)
 	default:

@@ -1,0 +1,104 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+	"github.com/sbx-ls/sbx-ls/schema"
+)
+
+// numbered repeats a text, with its number in place of each #.
+func numbered(text string, count int) string {
+	var all strings.Builder
+	for i := range count {
+		all.WriteString(strings.ReplaceAll(text, "#", strconv.Itoa(i)))
+	}
+	return all.String()
+}
+
+func TestAFilePastALimitIsNeitherDecidedNorCompared(t *testing.T) {
+	const config, settings, commands = "home/.codex/config.toml", "ws/.claude/settings.json", "home/.codex/rules/a.rules"
+	for name, c := range map[string]struct{ agent, file, content string }{
+		"size":     {"claude", settings, strings.Repeat(" ", files.MaxFileSize) + "{}"},
+		"depth":    {"claude", settings, strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200)},
+		"values":   {"codex", config, "a = [" + strings.Repeat("1,", syntax.MaxValues+1000) + "]"},
+		"mistakes": {"codex", config, numbered("k# = 1\n", schema.MaxProblems+1)},
+		"portable": {"portable", "ws/sandbox.json", `{"a":` + strings.Repeat("[", 200)},
+		"tokens":   {"codex", commands, strings.Repeat("x=1\n", rules.MaxTokens)},
+		"steps":    {"codex", commands, "x = list(range(2000))\nfor a in x:\n  for b in x: pass"},
+		"data":     {"codex", commands, "x = 'a' * 1000000000"},
+		"srt glob": {"srt", "home/.srt-settings.json", `{"network": {"allowedDomains": [], "deniedDomains": []},
+			"filesystem": {"allowWrite": [], "denyWrite": [], "denyRead": ["{WS}/` + strings.Repeat("[ab]", 2000) + `"]}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := testkit.NewTree(t, map[string]string{c.file: c.content})
+			tree.Git("init", "{ROOT}")
+			tree.Git("commit", "--allow-empty", "-m", "Start")
+			for code, args := range map[int][]string{
+				exitNo:        {"check", tree.Path(c.file)},
+				exitUncertain: {"can", "--agent", c.agent, "write", "/opt/x"},
+				exitFailure:   {"diff"},
+			} {
+				if got := tree.Sbx(args...); got.Code != code || !strings.Contains(got.Stdout+got.Stderr, "the limit") {
+					t.Errorf("%s: %.300v", args[0], got)
+				}
+			}
+		})
+	}
+}
+
+func TestWhatIsNotATextFileIsReportedAndDecidesNothing(t *testing.T) {
+	spoil := map[string]func(name string) error{
+		"FIFO":   func(name string) error { return syscall.Mkfifo(name, 0o600) },
+		"device": func(name string) error { return os.Symlink("/dev/zero", name) },
+		"folder": func(name string) error { return os.Mkdir(name, 0o700) },
+		"loop":   func(name string) error { return os.Symlink(name, name) },
+		"UTF-8":  func(name string) error { return os.WriteFile(name, []byte("\xe9"), 0o600) },
+	}
+	if os.Geteuid() != 0 {
+		spoil["permission"] = func(name string) error { return os.WriteFile(name, nil, 0) }
+	}
+	for file, agent := range map[string]string{
+		"home/.codex/config.toml": "codex", "home/.claude/settings.json": "claude", "home/.srt-settings.json": "srt", "ws/sandbox.json": "portable",
+	} {
+		for cause, create := range spoil {
+			tree := testkit.NewTree(t, map[string]string{"home/.codex/": "", "home/.claude/": "", "ws/.claude/settings.json": `{"sandbox": {"enabled": true}}`})
+			if err := create(tree.Path(file)); err != nil {
+				t.Fatal(err)
+			}
+			checked, asked := tree.Sbx("check", tree.Path(file)), tree.Sbx("can", "--agent", agent, "write", "/opt/x")
+			if checked.Code != exitNo || !strings.Contains(checked.Stdout, cause) || asked.Code != exitUncertain {
+				t.Errorf("%s, %s: %v, %v", file, cause, checked, asked)
+			}
+		}
+	}
+}
+
+func TestNestingIsRefusedWhereCodexRefusesIt(t *testing.T) {
+	for levels, refused := range map[int]bool{80: false, 81: true} {
+		for _, content := range []string{"a = " + strings.Repeat("[", levels) + strings.Repeat("]", levels), strings.Repeat("a.", levels-1) + "a = 1"} {
+			got := testkit.NewTree(t, map[string]string{"home/.codex/config.toml": content}).Sbx("check", "{HOME}")
+			if strings.Contains(got.Stdout, "Codex refuses") != refused {
+				t.Errorf("%d levels: %v", levels, got)
+			}
+		}
+	}
+}
+
+func TestFixesThatWidenAreLeftAmongThousandsThatDoNot(t *testing.T) {
+	const allowed, forbidden = `prefix_rule(["a#", "*"], "allow")` + "\n", `prefix_rule(["b#", "*"], "forbidden")` + "\n"
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/rules/a.rules": numbered(allowed+forbidden, 1000)})
+	tree.Sbx("check", "--fix", "{HOME}")
+	if got := tree.Read("home/.codex/rules/a.rules"); got != numbered(allowed+strings.Replace(forbidden, `, "*"`, "", 1), 1000) {
+		t.Errorf("got %.300s", got)
+	}
+}
