@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/internal/assist"
 	"github.com/sbx-ls/sbx-ls/lsp/position"
 )
 
@@ -47,11 +48,11 @@ func (s *server) hover(params *protocol.HoverParams) any {
 }
 
 var completionKinds = [...]protocol.CompletionItemKind{
-	analysis.CompletesKey:    protocol.CompletionItemKindProperty,
-	analysis.CompletesTable:  protocol.CompletionItemKindModule,
-	analysis.CompletesValue:  protocol.CompletionItemKindEnumMember,
-	analysis.CompletesFile:   protocol.CompletionItemKindFile,
-	analysis.CompletesFolder: protocol.CompletionItemKindFolder,
+	assist.CompletesKey:    protocol.CompletionItemKindProperty,
+	assist.CompletesTable:  protocol.CompletionItemKindModule,
+	assist.CompletesValue:  protocol.CompletionItemKindEnumMember,
+	assist.CompletesFile:   protocol.CompletionItemKindFile,
+	assist.CompletesFolder: protocol.CompletionItemKindFolder,
 }
 
 func (s *server) completion(params *protocol.CompletionParams) any {
@@ -68,7 +69,7 @@ func (s *server) completion(params *protocol.CompletionParams) any {
 	return list
 }
 
-func (s *server) completionItem(positions *position.Mapper, from *analysis.Completion) protocol.CompletionItem {
+func (s *server) completionItem(positions *position.Mapper, from *assist.Completion) protocol.CompletionItem {
 	edit := &protocol.TextEdit{Range: positions.Range(from.Edit.Span), NewText: from.Edit.New}
 	item := protocol.CompletionItem{Label: from.Label, Kind: completionKinds[from.Kind], TextEdit: edit}
 	if from.Filter != from.Label {

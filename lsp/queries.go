@@ -11,6 +11,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
 	"github.com/sbx-ls/sbx-ls/internal/preview"
+	"github.com/sbx-ls/sbx-ls/internal/tasks"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -148,10 +149,10 @@ func (c *invocation) files() (map[string][]listedFile, error) {
 	return map[string][]listedFile{"files": listed}, c.ctx.Err()
 }
 
-func (c *invocation) tasks() (map[string][]analysis.Task, error) {
+func (c *invocation) tasks() (map[string][]tasks.Task, error) {
 	subjects, err := c.subjects()
 	if err != nil {
 		return nil, err
 	}
-	return map[string][]analysis.Task{"tasks": subjects[0].Tasks()}, nil
+	return map[string][]tasks.Task{"tasks": subjects[0].Tasks()}, nil
 }

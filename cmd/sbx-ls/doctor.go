@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/internal/doctor"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	output := addFormatFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		checkup := analysis.Doctor(command.Context(), a.machine())
+		checkup := doctor.Examine(command.Context(), a.machine())
 		var ending error
 		if !checkup.OK {
 			ending = exit(exitNo)
@@ -34,7 +34,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printCheckup(checkup *analysis.Checkup) {
+func (a *app) printCheckup(checkup *doctor.Checkup) {
 	paint := a.painterFor(a.stdout)
 	fmt.Fprintln(a.stdout, paint(bold, "Sandbox: "+checkup.Backend))
 	for _, item := range checkup.Items {

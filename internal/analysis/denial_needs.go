@@ -3,8 +3,6 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -115,30 +113,21 @@ func (s *Subject) worktreeWant(name string) (want, bool) {
 	return want{Need: writeNeed(paths...), why: why}, slices.ContainsFunc(paths, func(dir string) bool { return files.Within(name, dir) })
 }
 
+const sqliteMagic = "SQLite format 3\x00"
+
 // databaseWant covers the folder of an SQLite database, whose sidecar files come and go.
 func (s *Subject) databaseWant(name string) (want, bool) {
 	database := name
 	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
 		database = strings.TrimSuffix(database, suffix)
 	}
-	if s.Request.Files.Kind(database) != files.Regular || !isSQLite(database) {
+	if s.Request.Files.Kind(database) != files.Regular || !files.StartsWith(database, sqliteMagic) {
 		return want{}, false
 	}
 	base, dir := path.Base(database), path.Dir(database)
 	return want{Need: writeNeed(dir), why: fmt.Sprintf(
 		"SQLite creates %[1]s-wal, %[1]s-shm or %[1]s-journal beside the database, so it needs the folder %[2]s and not only the file.",
 		base, s.Policy.Display(dir))}, true
-}
-
-func isSQLite(name string) bool {
-	const magic = "SQLite format 3\x00"
-	file, err := os.Open(files.Native(name))
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	header, _ := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	return string(header) == magic
 }
 
 // shallowFirst orders denials so that an offer for a folder comes before what it also allows.

@@ -129,6 +129,16 @@ func (s *Subject) meets(need format.Need) bool {
 	return p.Network.Decide(need.Host, need.Port).Verdict == policy.Allow
 }
 
+// Prepare creates the folders that an offer's edit names.
+func (o *Offer) Prepare() error {
+	for _, folder := range o.Folders {
+		if err := os.MkdirAll(files.Native(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ApplyOffer saves an offer's edit and creates its folders. The edit is worked out again from the
 // files as they are now, so that several offers can be applied in turn.
 func (s *Subject) ApplyOffer(offer Offer) error {
@@ -144,9 +154,7 @@ func (s *Subject) ApplyOffer(offer Offer) error {
 		return fmt.Errorf("cannot apply the offer: %w", err)
 	}
 	rewrites, err := now.Rewrites(current.Remedy)
-	for _, dir := range current.Folders {
-		err = errors.Join(err, os.MkdirAll(files.Native(dir), 0o700))
-	}
+	err = errors.Join(err, current.Prepare())
 	for _, rewrite := range rewrites {
 		if err == nil {
 			err = rewrite.Save(now.rootOf(rewrite.Before.Path))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/sbx-ls/sbx-ls/internal/assist"
 	"github.com/sbx-ls/sbx-ls/internal/lint"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -65,4 +66,11 @@ func Open(m *format.Machine, path string, options Options) (*File, error) {
 func (f *File) Findings() []lint.Finding {
 	f.checked.Do(func() { f.findings = lint.Check(f.Request.Machine, f.Config, f.Layer, f.silenced) })
 	return f.findings
+}
+
+// Complete returns what could be typed at offset. The file need not be valid.
+func (f *File) Complete(offset int) assist.Completions { return f.assist().Complete(offset) }
+
+func (f *File) assist() assist.File {
+	return assist.File{Request: &f.Request, Layer: f.Layer, Assistant: f.Assistant}
 }

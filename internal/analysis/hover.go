@@ -25,7 +25,7 @@ type Hover struct {
 // Hover gives the meaning of the key or value at offset, what it does here and, for a setting
 // that shapes the sandbox, the effective permissions.
 func (f *File) Hover(ctx context.Context, offset int) (Hover, bool) {
-	meaning, _ := f.Describe(offset)
+	meaning, _ := f.assist().Describe(offset)
 	var own format.Description
 	if describer, ok := f.Assistant.(format.Describer); ok && (meaning.Node != nil || f.Layer.Doc == nil) {
 		own = describer.Describe(f.Layer, meaning.Node, offset)
@@ -39,22 +39,11 @@ func (f *File) Hover(ctx context.Context, offset int) (Hover, bool) {
 	case meaning.Sandbox:
 		here := policy.Origin{File: f.Layer.File, Span: hover.Span}
 		// Editors show some twelve lines of a hover, so the table comes before the key's details.
-		parts[0] = meaning.Markdown[:meaning.gist]
-		parts = append(parts, preview.Brief(f.Request.Machine, f.Config).Markdown(here), meaning.Markdown[meaning.gist:])
+		parts[0] = meaning.Markdown[:meaning.Gist]
+		parts = append(parts, preview.Brief(f.Request.Machine, f.Config).Markdown(here), meaning.Markdown[meaning.Gist:])
 	}
-	hover.Markdown = joinParagraphs(parts)
+	hover.Markdown = markdown.Paragraphs(parts)
 	return hover, hover.Markdown != ""
-}
-
-func joinParagraphs(parts []string) string {
-	var out strings.Builder
-	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" && out.Len() > 0 {
-			out.WriteString("\n\n")
-		}
-		out.WriteString(part)
-	}
-	return out.String()
 }
 
 // The most files that a hover names, and the most folders that it opens to find them.

@@ -37,3 +37,15 @@ func Text(value string) string {
 
 // Cell makes a line of Markdown safe as a table cell, where even a code span cannot hold a bare |.
 func Cell(line string) string { return strings.ReplaceAll(line, "|", `\|`) }
+
+// Paragraphs joins the parts that are not blank.
+func Paragraphs(parts []string) string {
+	var out strings.Builder
+	for _, part := range parts {
+		if part = strings.TrimSpace(part); part != "" && out.Len() > 0 {
+			out.WriteString("\n\n")
+		}
+		out.WriteString(part)
+	}
+	return out.String()
+}

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -12,6 +13,11 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
+
+// Guard returns guarded access to the files of the selected workspace and of Codex's home.
+func Guard(m *format.Machine, selection Selection) files.Guard {
+	return files.Guard{Workspace: cmp.Or(selection.Dir, selection.Cwd), CodexHome: m.CodexHome()}
+}
 
 // GuardedEdit is a change to one of the guarded files, worked out and not yet made.
 type GuardedEdit struct {

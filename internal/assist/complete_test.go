@@ -1,4 +1,4 @@
-package analysis
+package assist
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 
 // typedFile opens a Codex config in which | marks the cursor. Text that starts with a brace is
 // read as JSON, so that both languages meet one catalogue.
-func typedFile(tree *testkit.Tree, marked string) (file *File, offset int) {
+func typedFile(tree *testkit.Tree, marked string) (file File, offset int) {
 	before, after, _ := strings.Cut(tree.Expand(marked), "|")
 	dialect := &format.Dialect{Language: syntax.TOML, Catalogue: catalogue.Config}
 	if strings.HasPrefix(marked, "{") {
@@ -23,7 +23,7 @@ func typedFile(tree *testkit.Tree, marked string) (file *File, offset int) {
 	}
 	layer := dialect.Read(&files.File{Path: tree.Home + "/.codex/config.toml", Text: before + after}, format.User)
 	request := format.Request{Machine: format.NewMachine(tree.Environ()), Dir: tree.Workspace}
-	return &File{Subject: &Subject{Config: &format.Config{}, Request: request}, Layer: layer}, len(before)
+	return File{Request: &request, Layer: layer}, len(before)
 }
 
 func completionTree(t testing.TB) *testkit.Tree {
@@ -99,7 +99,7 @@ func TestCompletionOrdersAndOmitsKeys(t *testing.T) {
 }
 
 // accepted returns the text after the item with a label is accepted, with | at the cursor.
-func accepted(file *File, offset int, label string) string {
+func accepted(file File, offset int, label string) string {
 	for _, item := range file.Complete(offset).Items {
 		source, edit := file.Layer.Doc.Source, item.Edit
 		if item.Label == label && strings.HasPrefix(item.Filter, source[edit.Start:offset]) {

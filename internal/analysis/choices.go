@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/tasks"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -30,3 +31,6 @@ func (s *Subject) Profiles() []string {
 	}
 	return names
 }
+
+// Tasks returns the workspace's own test and build commands.
+func (s *Subject) Tasks() []tasks.Task { return tasks.Find(s.Request.Dir) }

@@ -1,4 +1,4 @@
-package analysis
+package assist
 
 import (
 	"cmp"
@@ -22,12 +22,12 @@ type Meaning struct {
 	Node *syntax.Node
 	// Sandbox means that the key shapes what the agent may do, so the effective permissions belong with it.
 	Sandbox bool
-	// gist is the length of the part of Markdown that says what the setting does as written.
-	gist int
+	// Gist is the length of the part of Markdown that says what the setting does as written.
+	Gist int
 }
 
 // Describe explains the key or value at offset. It reports false where the catalogue has no entry.
-func (f *File) Describe(offset int) (Meaning, bool) {
+func (f File) Describe(offset int) (Meaning, bool) {
 	if f.Layer.Doc == nil {
 		return Meaning{}, false
 	}
@@ -45,7 +45,7 @@ func (f *File) Describe(offset int) (Meaning, bool) {
 	d.table = schema.Lookup(root, member.Parent)
 	d.agent, _ = root.Attribute("agent")
 	meaning := Meaning{Span: node.Span, Node: node, Sandbox: d.key.Has(schema.TagSandbox)}
-	meaning.Markdown, meaning.gist = d.markdown()
+	meaning.Markdown, meaning.Gist = d.markdown()
 	if onKey {
 		meaning.Span = f.keyAt(node, offset)
 	}
@@ -53,7 +53,7 @@ func (f *File) Describe(offset int) (Meaning, bool) {
 }
 
 // keyAt returns the mention of a table's key that touches offset, as it may be written many times.
-func (f *File) keyAt(node *syntax.Node, offset int) text.Span {
+func (f File) keyAt(node *syntax.Node, offset int) text.Span {
 	if !node.KeySpan.Touches(offset) {
 		for _, span := range f.Layer.Doc.KeySpans(node) {
 			if span.Touches(offset) {
@@ -77,7 +77,7 @@ func (d description) markdown() (whole string, gist int) {
 	if value := d.value(); value != nil && value.Doc != "" && d.key.Retired() == "" {
 		opening = paragraphs[:1]
 	}
-	return joinParagraphs(paragraphs), len(joinParagraphs(opening))
+	return markdown.Paragraphs(paragraphs), len(markdown.Paragraphs(opening))
 }
 
 // heading names the key and its value, and says what that value means.

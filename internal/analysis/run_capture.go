@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
 
-	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/internal/secret"
 )
@@ -106,14 +104,4 @@ func (t *tail) trim() {
 	if extra := len(t.data) - t.limit; extra > 0 {
 		t.data, t.dropped = append(t.data[:0], t.data[extra:]...), t.dropped+extra
 	}
-}
-
-// Prepare creates the folders that an offer's edit names.
-func (o *Offer) Prepare() error {
-	for _, folder := range o.Folders {
-		if err := os.MkdirAll(files.Native(folder), 0o700); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package analysis
+package assist
 
 import (
 	"slices"
@@ -50,7 +50,7 @@ type Completions struct {
 }
 
 // Complete returns what could be typed at offset. The file need not be valid.
-func (f *File) Complete(offset int) Completions {
+func (f File) Complete(offset int) Completions {
 	doc := f.Layer.Doc
 	if doc == nil {
 		return f.completeText(offset)
@@ -69,7 +69,7 @@ func (f *File) Complete(offset int) Completions {
 	return c.Completions
 }
 
-func (f *File) completeText(offset int) Completions {
+func (f File) completeText(offset int) Completions {
 	var list Completions
 	if assistant, ok := f.Assistant.(format.TextCompleter); ok {
 		span, suggestions := assistant.CompleteText(f.Layer, offset)
@@ -84,7 +84,7 @@ func (f *File) completeText(offset int) Completions {
 type completer struct {
 	syntax.Cursor
 	Completions
-	file   *File
+	file   File
 	doc    *syntax.Document
 	offset int
 	// entry describes the table that would hold the key, or the value. It is nil if unknown.

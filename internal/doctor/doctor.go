@@ -1,4 +1,5 @@
-package analysis
+// Package doctor is the self-test of this machine's sandbox.
+package doctor
 
 import (
 	"cmp"
@@ -16,16 +17,16 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-// Checkup is the outcome of Doctor.
+// Checkup is the outcome of Examine.
 type Checkup struct {
 	// Backend is the sandbox that was tried.
-	Backend string        `json:"backend"`
-	OK      bool          `json:"ok"`
-	Items   []CheckupItem `json:"items"`
+	Backend string `json:"backend"`
+	OK      bool   `json:"ok"`
+	Items   []Item `json:"items"`
 }
 
-// CheckupItem is one thing that was tried.
-type CheckupItem struct {
+// Item is one thing that was tried.
+type Item struct {
 	Name string `json:"name"`
 	// Status is "pass", "fail", or "warn" for what leaves the sandbox sound.
 	Status string `json:"status"`
@@ -34,13 +35,13 @@ type CheckupItem struct {
 }
 
 func (c *Checkup) add(name, status, detail string) {
-	c.Items = append(c.Items, CheckupItem{name, status, detail})
+	c.Items = append(c.Items, Item{name, status, detail})
 	c.OK = c.OK && status != "fail"
 }
 
-// Doctor really tries accesses in this machine's sandbox, and compares what happens with our
+// Examine really tries accesses in this machine's sandbox, and compares what happens with our
 // verdicts. It touches only its own temporary files and loopback listeners.
-func Doctor(ctx context.Context, m *format.Machine) *Checkup {
+func Examine(ctx context.Context, m *format.Machine) *Checkup {
 	checkup := &Checkup{Backend: run.Backend, OK: true}
 	run.Sweep(m.StateDir())
 	lab, err := newLab(m)

@@ -1,4 +1,4 @@
-package analysis
+package doctor
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-// lab is the temporary files and listeners that Doctor tries a sandbox on.
+// lab is the temporary files and listeners that Examine tries a sandbox on.
 type lab struct {
 	machine *format.Machine
 	root    string
