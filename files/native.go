@@ -1,6 +1,7 @@
 package files
 
 import (
+	"iter"
 	"path"
 	"path/filepath"
 	"strings"
@@ -53,7 +54,7 @@ func Below(name, dir string) (relative string, ok bool) {
 }
 
 // Parents yields dir and then each folder above it, ending with "/".
-func Parents(dir string) func(yield func(string) bool) {
+func Parents(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(dir) && dir != "/" && dir != "." {
 			dir = path.Dir(dir)

@@ -59,6 +59,18 @@ func GlobPattern(dir, glob string) (Pattern, error) {
 // Alternatives returns Glob with its braces expanded. It stops just past MaxGlobAlternatives.
 func (p Pattern) Alternatives() []string { return expandBraces(p.Glob, nil) }
 
+// BraceChoices returns what a shell would expand the braces in a spelling to, if that is several
+// things and no more than MaxGlobAlternatives.
+func BraceChoices(spelled string) []string {
+	if !strings.Contains(spelled, "{") {
+		return nil
+	}
+	if choices := expandBraces(spelled, nil); len(choices) > 1 && len(choices) <= MaxGlobAlternatives {
+		return choices
+	}
+	return nil
+}
+
 func expandBraces(glob string, done []string) []string {
 	cuts := firstBraceGroup(glob)
 	if cuts == nil {

@@ -43,7 +43,7 @@ func (g *generator) printReadableAncestors() {
 		seen[name] = true
 	}
 	for _, r := range g.reads {
-		for folder := range upFrom(r.Pattern.Base) {
+		for folder := range files.Parents(r.Pattern.Base) {
 			if !r.allows() || seen[folder] || folder == r.Pattern.Base && r.Pattern.Glob == "" {
 				continue
 			}

@@ -53,7 +53,7 @@ func (g *generator) printPins() {
 func (p *pins) addGrant(r *rule) {
 	p.grants = append(p.grants, r)
 	p.granted[r.key] = true
-	for folder := range upFrom(r.key) {
+	for folder := range files.Parents(r.key) {
 		p.aboveGrant[folder] = true
 	}
 	root := r.Pattern.Base
@@ -63,7 +63,7 @@ func (p *pins) addGrant(r *rule) {
 }
 
 func (p *pins) underGrant(key string) bool {
-	for folder := range upFrom(key) {
+	for folder := range files.Parents(key) {
 		if p.granted[folder] {
 			return true
 		}
@@ -96,7 +96,7 @@ func asLink(f filter) filter { return allOf(f, filter{code: "(vnode-type SYMLINK
 // pinUpFrom pins a path and the folders above it, for the sake of a rule.
 func (p *pins) pinUpFrom(name string, r *rule) {
 	why := "leads to " + p.policy.Display(r.Pattern.String())
-	for folder := range upFrom(name) {
+	for folder := range files.Parents(name) {
 		p.pin(folder, "PROTECTED_ANCESTOR", why, r.Origin)
 	}
 }
@@ -109,7 +109,7 @@ func (p *pins) pinAncestors(r *rule) {
 		p.pinGlobFolders(r)
 	}
 	if path.IsAbs(r.Link) {
-		for step := range upFrom(r.Link) {
+		for step := range files.Parents(r.Link) {
 			p.pinUpFrom(path.Join(p.Disk.Resolve(path.Dir(step)), path.Base(step)), r)
 		}
 	}

@@ -3,7 +3,6 @@ package seatbelt
 import (
 	"context"
 	"fmt"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -91,7 +90,7 @@ func foldProtectedNames(rules []*rule) {
 	for _, r := range rules {
 		if r.allows() {
 			allowsAt[r.key] = append(allowsAt[r.key], r)
-			for folder := range upFrom(r.key) {
+			for folder := range files.Parents(r.key) {
 				holdsAllow[folder] = true
 			}
 			continue
@@ -100,22 +99,13 @@ func foldProtectedNames(rules []*rule) {
 			continue
 		}
 		var above []*rule
-		for folder := range upFrom(r.key) {
+		for folder := range files.Parents(r.key) {
 			above = append(above, allowsAt[folder]...)
 		}
 		if r.folded = !slices.ContainsFunc(above, func(a *rule) bool { return len(a.guards) == maxGuards }); r.folded {
 			for _, allow := range above {
 				allow.guards = append(allow.guards, r)
 			}
-		}
-	}
-}
-
-// upFrom yields a path and each folder above it.
-func upFrom(name string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(name) && name != path.Dir(name) {
-			name = path.Dir(name)
 		}
 	}
 }

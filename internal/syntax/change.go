@@ -14,6 +14,9 @@ type Member struct {
 	Value any
 }
 
+// Values converts strings for Append.
+func Values(values []string) []any { return mapSlice(values, func(s string) any { return s }) }
+
 type (
 	// Set gives the key at Path a value, creating the tables above it as needed.
 	Set struct {

@@ -116,7 +116,7 @@ func FormatValue(lang Language, value any) string {
 func normalize(value any) any {
 	switch value := value.(type) {
 	case []string:
-		return mapSlice(value, func(s string) any { return s })
+		return Values(value)
 	case int64:
 		return int(value)
 	default:

@@ -167,11 +167,30 @@ func (n *Node) Str() (value string, ok bool) {
 	return n.Text, true
 }
 
+// AsString returns the content of a string, or "" for anything else.
+func (n *Node) AsString() string {
+	value, _ := n.Str()
+	return value
+}
+
+// Strings returns the content of the strings in an array.
+func (n *Node) Strings() (values []string) {
+	for _, element := range n.Elements() {
+		if value, ok := element.Str(); ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 // Bool returns the value of a boolean.
 func (n *Node) Bool() (value, ok bool) { return n.IsTrue(), n.Is(Bool) }
 
 // IsTrue reports whether the node is the boolean true.
 func (n *Node) IsTrue() bool { return n.Is(Bool) && n.Text == "true" }
+
+// IsFalse reports whether the node is the boolean false.
+func (n *Node) IsFalse() bool { return n.Is(Bool) && !n.IsTrue() }
 
 // Int returns the value of an integer.
 func (n *Node) Int() (value int64, ok bool) {

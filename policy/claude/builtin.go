@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 	"github.com/sbx-ls/sbx-ls/policy/shell"
 )
 
@@ -80,7 +81,7 @@ func operands(command shell.Command) (words []shell.Word) {
 // locate returns the path that a word names, if that is certain.
 func (k *call) locate(word shell.Word) (string, bool) {
 	movesAbout := slices.ContainsFunc(k.script.Commands, func(c shell.Command) bool { return c.Program() == "cd" || c.Program() == "pushd" })
-	if word.Has&^shell.Tilde != 0 || word.Text == "" || movesAbout && isRelative(word.Text) {
+	if word.Has&^shell.Tilde != 0 || word.Text == "" || movesAbout && format.IsRelative(word.Text) {
 		return "", false
 	}
 	return k.Locate(word.Text, k.policy.Workspace), true

@@ -68,7 +68,7 @@ func (c *config) listPrograms() {
 		c.listCommandKeys(l, catalogue(), l.Root())
 		c.listCommandKeys(l, catalogue().Key("sandbox"), c.get(l, "sandbox").Node)
 		for _, plugin := range c.get(l, "enabledPlugins").Members() {
-			if winner := c.top("enabledPlugins", plugin.Key); winner.Node == plugin && !winner.isFalse() {
+			if winner := c.top("enabledPlugins", plugin.Key); winner.Node == plugin && !winner.IsFalse() {
 				c.escape(policy.Program, "plugin "+shown(plugin.Key), "can bring hooks and MCP servers", "", l.AtKey(plugin))
 			}
 		}
@@ -101,7 +101,7 @@ func (c *config) listServers() {
 }
 
 func (c *config) listLoopholes() {
-	if s := c.top("sandbox", "allowUnsandboxedCommands"); !s.isFalse() {
+	if s := c.top("sandbox", "allowUnsandboxedCommands"); !s.IsFalse() {
 		c.escape(policy.Loophole, "allowUnsandboxedCommands", "Claude may ask to run a blocked command again outside the sandbox", "", s.at())
 	}
 	if s := c.top("sandbox", "failIfUnavailable"); !s.IsTrue() {

@@ -51,7 +51,7 @@ func (c *config) lowerFileTools() {
 	c.addBlock(policy.Read, c.blockReads(), inside)
 	c.addBlock(policy.Write, c.anyTrue("permissions", "blockWritesOutsideWorkingDirectories"), inside)
 	if c.access == format.ReadOnly {
-		c.addTool(policy.Write, policy.Tree("/"), outcome{policy.Deny, "", c.accessOrigin()})
+		c.addTool(policy.Write, policy.Tree("/"), outcome{policy.Deny, "", c.access.Origin()})
 	}
 	c.addRules(policy.Deny)
 }

@@ -21,7 +21,7 @@ func (c *config) Grant(need format.Need) (format.Grant, bool) {
 	var changes []syntax.Change
 	var granted []string
 	add := func(verb string, values []string, keys ...string) {
-		changes = append(changes, syntax.Append{Path: keys, Values: anys(values)})
+		changes = append(changes, syntax.Append{Path: keys, Values: syntax.Values(values)})
 		granted = append(granted, verb+" "+strings.Join(values, ", "))
 	}
 	spelled := make([]string, len(need.Paths))

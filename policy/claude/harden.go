@@ -21,12 +21,12 @@ func (c *config) Harden(from *format.Layer, boundary format.Boundary) (policy.Re
 			return slices.ContainsFunc(listed, func(node *syntax.Node) bool { return node.Text == text })
 		})
 		if len(rules) > 0 {
-			changes = append(changes, syntax.Append{Path: []string{"permissions", key}, Values: anys(rules)})
+			changes = append(changes, syntax.Append{Path: []string{"permissions", key}, Values: syntax.Values(rules)})
 		}
 	}
 	if !c.top("sandbox", "enabled").IsTrue() {
 		changes = append(changes, syntax.Set{Path: []string{"sandbox", "enabled"}, Value: true})
-		if !c.top("sandbox", "autoAllowBashIfSandboxed").isFalse() {
+		if !c.top("sandbox", "autoAllowBashIfSandboxed").IsFalse() {
 			changes = append(changes, syntax.Set{Path: []string{"sandbox", "autoAllowBashIfSandboxed"}, Value: false})
 		}
 	}

@@ -31,14 +31,14 @@ func (c *config) applyManagedLocks(l *layer) {
 }
 
 func (c *config) applyRepoLocks(l *layer) {
-	c.lock(l, c.find(func(s setting) bool { return !s.layer.inRepo() && s.isFalse() }, "sandbox", "allowUnsandboxedCommands"),
+	c.lock(l, c.find(func(s setting) bool { return !s.layer.inRepo() && s.IsFalse() }, "sandbox", "allowUnsandboxedCommands"),
 		"sandbox.allowUnsandboxedCommands")
 	required := c.sandboxRequired()
 	c.lock(l, required, "sandbox.excludedCommands", "sandbox.ignoreViolations", "sandbox.filesystem.allowWrite",
 		"sandbox.enableWeakerNestedSandbox", "sandbox.enableWeakerNetworkIsolation", "sandbox.network.allowUnixSockets",
 		"sandbox.network.allowMachLookup", "sandbox.network.allowAllUnixSockets", "sandbox.network.allowLocalBinding")
 	for _, key := range [...]string{"enabled", "failIfUnavailable"} {
-		if s := c.get(l, "sandbox", key); required.exists() && s.isFalse() && c.find(isOwnTrue, "sandbox", key).exists() {
+		if s := c.get(l, "sandbox", key); required.exists() && s.IsFalse() && c.find(isOwnTrue, "sandbox", key).exists() {
 			c.dropLocked(s, required)
 		}
 	}
@@ -64,7 +64,7 @@ func (c *config) domainLock() setting {
 
 // sandboxRequired returns the managed setting under which a repository cannot loosen the sandbox.
 func (c *config) sandboxRequired() setting {
-	if s := c.find(isManaged, "sandbox", "allowUnsandboxedCommands"); s.isFalse() {
+	if s := c.find(isManaged, "sandbox", "allowUnsandboxedCommands"); s.IsFalse() {
 		return s
 	}
 	return c.domainLock()

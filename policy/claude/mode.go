@@ -31,19 +31,15 @@ type outcome struct {
 	origin  policy.Origin
 }
 
-func (c *config) accessOrigin() policy.Origin {
-	return policy.Origin{Name: "--access-mode " + string(c.access)}
-}
-
 func (c *config) chooseMode() {
 	m := &c.mode
 	switch c.access {
 	case format.ReadOnly:
-		m.Setting = policy.Setting{Value: modeDefault, Origin: c.accessOrigin()}
+		m.Setting = policy.Setting{Value: modeDefault, Origin: c.access.Origin()}
 	case format.Current:
-		m.Setting = policy.Setting{Value: modeAcceptEdits, Origin: c.accessOrigin()}
+		m.Setting = policy.Setting{Value: modeAcceptEdits, Origin: c.access.Origin()}
 	case format.FullAccess:
-		m.Setting = policy.Setting{Value: modeBypass, Origin: c.accessOrigin()}
+		m.Setting = policy.Setting{Value: modeBypass, Origin: c.access.Origin()}
 	default:
 		m.Setting = c.configuredMode()
 		if s := c.anyTrue("permissions", "denyInsteadOfPrompting"); s.exists() {

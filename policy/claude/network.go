@@ -14,10 +14,10 @@ func (c *config) lowerNetwork() {
 	n := &c.policy.Network
 	switch c.access {
 	case format.ReadOnly:
-		n.Mode, n.Origin = policy.NetworkOff, c.accessOrigin()
+		n.Mode, n.Origin = policy.NetworkOff, c.access.Origin()
 		return
 	case format.Current:
-		n.Mode, n.Origin = policy.NetworkOpen, c.accessOrigin()
+		n.Mode, n.Origin = policy.NetworkOpen, c.access.Origin()
 		return
 	default:
 	}

@@ -73,20 +73,9 @@ func (r *rule) checkPath() *flaw {
 	case strings.HasPrefix(tail, "../") || tail == "..":
 		return never("A path pattern cannot climb out of its starting folder, and rules with `..` are reported never to match. "+
 			"Start it with `~/`, or with `//` for an absolute path.", "").stillLive()
-	case len(braceChoices(spec)) > 1:
+	case len(policy.BraceChoices(spec)) > 1:
 		return never("Paths follow gitignore, which does not expand braces, so this matches only a name with the braces in it. "+
 			"Write one rule for each alternative.", "").stillLive()
-	}
-	return nil
-}
-
-// braceChoices returns what a shell would expand the braces in spec to, if that is not too much.
-func braceChoices(spec string) []string {
-	if !strings.Contains(spec, "{") {
-		return nil
-	}
-	if choices := (policy.Pattern{Glob: spec}).Alternatives(); len(choices) <= policy.MaxGlobAlternatives {
-		return choices
 	}
 	return nil
 }

@@ -87,11 +87,3 @@ func (c *config) lists(array *syntax.Node, value string) bool {
 	}
 	return c.listed[array][value]
 }
-
-func anys(values []string) []any {
-	converted := make([]any, len(values))
-	for i, value := range values {
-		converted[i] = value
-	}
-	return converted
-}

@@ -80,7 +80,7 @@ func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pat
 
 func (c *config) reportFlaw(r *rule, found *flaw) {
 	message, remedy := found.message, policy.Remedy{}
-	switch choices := braceChoices(r.Text); {
+	switch choices := policy.BraceChoices(r.Text); {
 	case found.fixed != "":
 		advice := " Write " + quote(found.fixed) + "."
 		if c.lists(r.Parent, found.fixed) {
@@ -90,7 +90,7 @@ func (c *config) reportFlaw(r *rule, found *flaw) {
 		remedy.Choice = found.choice
 	case r.kind == pathRule && found.live && len(choices) > 1:
 		remedy = policy.Edit("Write one rule for each alternative", r.layer.Path,
-			syntax.Replace{Node: r.Node, Value: choices[0]}, syntax.Append{Path: r.Path(), Values: anys(choices[1:])})
+			syntax.Replace{Node: r.Node, Value: choices[0]}, syntax.Append{Path: r.Path(), Values: syntax.Values(choices[1:])})
 	default:
 		remedy = r.removal().AsChoice()
 	}

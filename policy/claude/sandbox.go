@@ -14,7 +14,7 @@ func (c *config) chooseSandbox() {
 	switch {
 	case c.access == format.FullAccess:
 	case c.access != "":
-		c.sandbox = new(c.accessOrigin())
+		c.sandbox = new(c.access.Origin())
 	case !enabled.IsTrue():
 		c.reportNeverEnabled(enabled)
 	case c.OS == policy.Windows:
@@ -66,7 +66,7 @@ func (c *config) lowerSandbox() {
 	}
 	origin := c.top("sandbox", "enabled").at()
 	if c.access == format.FullAccess {
-		origin = c.accessOrigin()
+		origin = c.access.Origin()
 	}
 	// The lists are still read for their mistakes: another machine may turn the sandbox on.
 	if c.top("sandbox").exists() {
@@ -82,7 +82,7 @@ func (c *config) lowerSandbox() {
 // autoAllow returns the setting that lets sandboxed commands run unasked, and whether it does.
 func (c *config) autoAllow() (policy.Origin, bool) {
 	s := c.top("sandbox", "autoAllowBashIfSandboxed")
-	if c.sandbox == nil || s.isFalse() || c.mode.Value == modePlan {
+	if c.sandbox == nil || s.IsFalse() || c.mode.Value == modePlan {
 		return policy.Origin{}, false
 	}
 	if s.exists() {

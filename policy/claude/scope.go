@@ -47,7 +47,7 @@ func (c *config) userFile() string { return c.Abbreviate(userPath(c.Machine)) }
 
 func (c *config) dropKey(s setting, fact, advice string) {
 	c.drop(s)
-	if !s.isFalse() || s.Key == "useAutoModeDuringPlan" || strings.HasPrefix(s.Key, "sync") {
+	if !s.IsFalse() || s.Key == "useAutoModeDuringPlan" || strings.HasPrefix(s.Key, "sync") {
 		message := quote(strings.Join(s.Path(), ".")) + " " + fact + ", so Claude Code ignores it here. " + advice
 		c.ignore(policy.WrongLayer, s.atKey(), message, s.removal().AsChoice())
 	}

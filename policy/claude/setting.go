@@ -16,8 +16,6 @@ type setting struct {
 
 func (s setting) exists() bool { return s.Node != nil }
 
-func (s setting) isFalse() bool { return s.Is(syntax.Bool) && !s.IsTrue() }
-
 func (s setting) at() policy.Origin {
 	if !s.exists() {
 		return policy.Default

@@ -113,14 +113,10 @@ func (f *shellFiles) mayGrant(s setting, name string) bool {
 // entry reads a path of the sandbox object, where, unlike in a rule, /x is absolute.
 func (c *config) entry(s setting) sandbox.Entry {
 	entry := sandbox.Entry{Spelled: s.Text, Base: s.layer.base, Origin: s.at()}
-	if s.layer.managed() && isRelative(s.Text) {
+	if s.layer.managed() && format.IsRelative(s.Text) {
 		entry.Unsure, entry.Why = true, "where a relative path starts in managed settings is not documented"
 	}
 	return entry
-}
-
-func isRelative(spelled string) bool {
-	return !strings.HasPrefix(spelled, "/") && spelled != "~" && !strings.HasPrefix(spelled, "~/")
 }
 
 func (f *shellFiles) addLists() {

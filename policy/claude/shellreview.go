@@ -18,7 +18,7 @@ func (c *config) reviewEntry(s setting) bool {
 		c.ignore(policy.NeverMatches, s.at(), "This list takes plain paths, not permission rules, so the entry matches nothing. Write "+quote(spec)+".", c.rewrite(s, spec))
 	case spelled == "" || strings.ContainsAny(spelled, `$%\:!`):
 		return false // the shared checks have better words for these
-	case isRelative(spelled) && s.layer.Role == format.User:
+	case format.IsRelative(spelled) && s.layer.Role == format.User:
 		return c.reviewUserRelative(s)
 	case s.layer.inRepo() && strings.HasPrefix(spelled, "/") && !strings.HasPrefix(spelled, "//") && c.existsOnlyIn(workspace, spelled):
 		c.ignore(policy.NeverMatches, s.at(), "In the sandbox's lists, unlike in permission rules, one leading slash makes a path absolute, and "+quote(spelled)+

@@ -48,7 +48,7 @@ func (l *loader) configuredApproval() approval {
 		return approval{name: onRequest, origin: l.Access.Origin()}
 	case node != nil:
 		return approval{approvalName(node), l.at(node), node.Get(granular)}
-	case stringOf(level) == untrusted:
+	case level.AsString() == untrusted:
 		return approval{name: untrusted, origin: l.at(level)}
 	}
 	return approval{name: onRequest, origin: policy.Default}
@@ -56,7 +56,7 @@ func (l *loader) configuredApproval() approval {
 
 // approvalName reads a value of approval_policy. "on-failure" is an alias of "on-request".
 func approvalName(node *syntax.Node) string {
-	switch name := stringOf(node); {
+	switch name := node.AsString(); {
 	case node.Is(syntax.Table):
 		return granular
 	case name == never || name == untrusted:

@@ -53,7 +53,7 @@ func (l *loader) checkDeniedDomains() {
 	}
 	for _, table := range settings {
 		for _, domain := range table.Get("domains").Members() {
-			if key := strings.TrimSpace(domain.Key); stringOf(domain) == "deny" && (key == "*" || key == "**.*") {
+			if key := strings.TrimSpace(domain.Key); domain.AsString() == "deny" && (key == "*" || key == "**.*") {
 				l.refuse(l.atKey(domain), `"*" cannot be denied. Remove the line: the proxy already blocks every host that is not allowed.`).fix("Remove this entry", remove(domain))
 			}
 		}

@@ -46,7 +46,7 @@ func (l *loader) profileSuggestions(heir string) []format.Suggestion {
 func suggestKeys(table *syntax.Node, detailKey string) []format.Suggestion {
 	var suggestions []format.Suggestion
 	for _, member := range table.Members() {
-		suggestions = append(suggestions, format.Suggestion{Text: member.Key, Detail: cmp.Or(stringOf(member.Get(detailKey)), "defined in your config")})
+		suggestions = append(suggestions, format.Suggestion{Text: member.Key, Detail: cmp.Or(member.Get(detailKey).AsString(), "defined in your config")})
 	}
 	return suggestions
 }

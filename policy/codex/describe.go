@@ -49,12 +49,12 @@ func (l *loader) describeServer(server *syntax.Node) string {
 	if !l.serverRuns(server) {
 		state = "is off"
 	}
-	variables := slices.Concat(keysOf(server.Get("env")), stringsOf(server.Get("env_vars")))
+	variables := slices.Concat(keysOf(server.Get("env")), server.Get("env_vars").Strings())
 	for _, table := range server.Get("env_vars").Elements() {
-		variables = append(variables, stringOf(table.Get("name")))
+		variables = append(variables, table.Get("name").AsString())
 	}
 	for _, name := range append(slices.Clone(server.Get("env_http_headers").Members()), server.Get("bearer_token_env_var")) {
-		variables = append(variables, stringOf(name))
+		variables = append(variables, name.AsString())
 	}
 	environment, access := codeList(slices.DeleteFunc(variables, isBlank)), "none here, unless it runs on this machine"
 	if server.Get("command") != nil {
@@ -68,8 +68,8 @@ func (l *loader) describeServer(server *syntax.Node) string {
 }
 
 func describeTools(server *syntax.Node) string {
-	disabled := stringsOf(server.Get("disabled_tools"))
-	enabled := slices.DeleteFunc(stringsOf(server.Get("enabled_tools")), func(name string) bool { return slices.Contains(disabled, name) })
+	disabled := server.Get("disabled_tools").Strings()
+	enabled := slices.DeleteFunc(server.Get("enabled_tools").Strings(), func(name string) bool { return slices.Contains(disabled, name) })
 	switch {
 	case len(enabled) > 0:
 		return "only " + codeList(enabled)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // access is what an entry grants. Where entries name the same path, the greatest wins.
@@ -25,7 +26,7 @@ const (
 func (a access) String() string { return [...]string{"read", "read", "write", "deny"}[a] }
 
 func accessOf(node *syntax.Node) (access, bool) {
-	switch stringOf(node) {
+	switch node.AsString() {
 	case "read":
 		return read, true
 	case "write":
@@ -131,7 +132,7 @@ func (l *loader) isAnchored(spelled string) bool {
 	if l.OS == policy.Windows {
 		return filepath.IsAbs(spelled) || strings.HasPrefix(spelled, "~")
 	}
-	return path.IsAbs(spelled) || spelled == "~" || strings.HasPrefix(spelled, "~/")
+	return !format.IsRelative(spelled)
 }
 
 // entry is an access to one place, whichever syntax declared it.

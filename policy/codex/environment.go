@@ -19,13 +19,13 @@ func (l *loader) lowerEnvironment() {
 	add := func(action policy.EnvAction, node *syntax.Node, names []string) {
 		l.policy.Environment = append(l.policy.Environment, policy.EnvStep{Action: action, Names: names, Origin: l.at(node)})
 	}
-	switch inherit := table.Get("inherit"); stringOf(inherit) {
+	switch inherit := table.Get("inherit"); inherit.AsString() {
 	case "core":
 		add(policy.EnvKeepOnly, inherit, coreVariables)
 	case "none":
 		add(policy.EnvKeepOnly, inherit, nil)
 	}
-	if keep := table.Get("ignore_default_excludes"); isFalse(keep) {
+	if keep := table.Get("ignore_default_excludes"); keep.IsFalse() {
 		add(policy.EnvDrop, keep, defaultExcludes)
 	}
 	if patterns := patternsOf(table, "exclude"); len(patterns) > 0 {
@@ -76,7 +76,7 @@ func patternsOf(table *syntax.Node, action string) []*syntax.Node {
 		}
 	}
 	for _, filter := range table.Get("filters").Members() {
-		if stringOf(filter) == action {
+		if filter.AsString() == action {
 			patterns = append(patterns, filter)
 		}
 	}

@@ -40,7 +40,7 @@ func (l *loader) escapeProjects(entries *syntax.Node) {
 		atKey = s.AtKey
 	}
 	for _, entry := range entries.Members() {
-		if stringOf(entry.Get("trust_level")) == trusted {
+		if entry.Get("trust_level").AsString() == trusted {
 			l.policy.Escapes = append(l.policy.Escapes, policy.Escape{
 				Kind: policy.TrustedProject, Name: entry.Key, Identity: entry.Key, Origin: atKey(entry),
 				Detail: "its .codex folder may turn the sandbox off and start programs",
@@ -82,7 +82,7 @@ func appendIdentity(to []byte, node *syntax.Node) []byte {
 
 func (l *loader) serverRuns(server *syntax.Node) bool {
 	allowed := l.requirements.Get("mcp_servers")
-	return !isFalse(server.Get("enabled")) && (allowed == nil || allowed.Get(server.Key) != nil)
+	return !server.Get("enabled").IsFalse() && (allowed == nil || allowed.Get(server.Key) != nil)
 }
 
 func (l *loader) escapeServers(servers []*syntax.Node) {
@@ -108,7 +108,7 @@ func (l *loader) escapeServers(servers []*syntax.Node) {
 func (l *loader) escapeHooks() {
 	l.escapeHookTable(l.requirements.Get("hooks"), l.atKey)
 	features := l.config.Get("features")
-	if l.requirements.Get("allow_managed_hooks_only").IsTrue() || isFalse(cmp.Or(features.Get("hooks"), features.Get("codex_hooks"))) {
+	if l.requirements.Get("allow_managed_hooks_only").IsTrue() || cmp.Or(features.Get("hooks"), features.Get("codex_hooks")).IsFalse() {
 		return
 	}
 	for _, s := range l.stack {
@@ -116,7 +116,7 @@ func (l *loader) escapeHooks() {
 	}
 	folders := []string{l.codexHome}
 	for _, folder := range l.project.configured {
-		if l.project.assumed || stringOf(l.project.layerLevel(folder)) == trusted {
+		if l.project.assumed || l.project.layerLevel(folder).AsString() == trusted {
 			folders = append(folders, path.Join(folder, projectFolder))
 		}
 	}
@@ -182,7 +182,7 @@ func (l *loader) escapeLoopholes() {
 		}
 	}
 	for _, plugin := range l.config.Get("plugins").Members() {
-		if !isFalse(plugin.Get("enabled")) {
+		if !plugin.Get("enabled").IsFalse() {
 			l.escape(policy.Program, "plugin "+plugin.Key, "its MCP servers and hooks run outside the sandbox", plugin.Key, plugin)
 		}
 	}

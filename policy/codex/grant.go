@@ -134,7 +134,7 @@ func (g *grant) appendRoots(spelled []string) {
 	if g.at(roots).Path() != file {
 		spelled = all // this array will replace the lower one
 	}
-	addChange(&g.Remedy, file, syntax.Append{Path: keys, Values: anyOf(spelled)})
+	addChange(&g.Remedy, file, syntax.Append{Path: keys, Values: syntax.Values(spelled)})
 	g.override(all, keys)
 }
 
@@ -252,7 +252,7 @@ func (g *grant) inJSON(need format.Need) bool {
 	case len(need.Paths) == 0:
 		g.Remedy = policy.Edit("Let commands reach every host", file, set(true, append(object.Path(), "networkAccess")...))
 	case g.posture.mode == workspaceWrite && need.Op&policy.Write != 0:
-		g.Remedy = policy.Edit("Let commands write "+strings.Join(need.Paths, ", "), file, syntax.Append{Path: append(object.Path(), "writableRoots"), Values: anyOf(need.Paths)})
+		g.Remedy = policy.Edit("Let commands write "+strings.Join(need.Paths, ", "), file, syntax.Append{Path: append(object.Path(), "writableRoots"), Values: syntax.Values(need.Paths)})
 	default:
 		return false
 	}

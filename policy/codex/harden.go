@@ -128,7 +128,7 @@ func (g *grant) excludeVariables(layer *format.Layer, names []string) {
 	} else if len(names) > 0 {
 		// The array replaces any lower one, so it repeats what is in force.
 		excluded := table.Get("exclude")
-		addChange(&g.Remedy, g.fileAbove(layer, excluded), syntax.Append{Path: []string{environmentKey, "exclude"}, Values: anyOf(append(stringsOf(excluded), names...))})
+		addChange(&g.Remedy, g.fileAbove(layer, excluded), syntax.Append{Path: []string{environmentKey, "exclude"}, Values: syntax.Values(append(excluded.Strings(), names...))})
 	}
 }
 

@@ -125,7 +125,7 @@ func (l *loader) verdictOf(decision rules.Decision) policy.Verdict {
 
 // mayAsk reports whether a kind of request, named as in a granular policy, reaches anyone.
 func (l *loader) mayAsk(kind string) bool {
-	return l.approval.name != never && !isFalse(l.approval.switches.Get(kind))
+	return l.approval.name != never && !l.approval.switches.Get(kind).IsFalse()
 }
 
 // removesByForce recognises what Codex deems dangerous: rm with -f, also behind sudo, env or a shell.

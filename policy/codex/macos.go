@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"iter"
 	"path"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -34,7 +35,7 @@ func (l *loader) checkSeatbeltRoots() {
 }
 
 // linksIn yields each symbolic link that a path is spelled through, innermost first.
-func (l *loader) linksIn(name string) func(yield func(string) bool) {
+func (l *loader) linksIn(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for ; name != "/" && l.Files.FirstLink(name) != ""; name = parentOf(name) {
 			if l.Files.IsLink(name) && !yield(name) {

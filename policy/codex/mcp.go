@@ -41,7 +41,7 @@ func (l *loader) checkServer(server *syntax.Node) {
 	oauth := server.Get("oauth")
 	l.refuseWithout(oauth, "client_secret", "client_id")
 	for _, key := range [...]string{"authorization_server_issuer", "token_endpoint_auth_method"} {
-		if node := oauth.Get(key); node != nil && stringOf(server.Get("auth")) != "ema_auth" {
+		if node := oauth.Get(key); node != nil && server.Get("auth").AsString() != "ema_auth" {
 			l.refuse(l.atKey(node), `oauth.%s needs auth = "ema_auth" on the server.`, key)
 		}
 	}
@@ -66,17 +66,17 @@ func (l *loader) refuseTransport(member, transport *syntax.Node) {
 
 func (l *loader) checkHeadersHelper(server *syntax.Node) {
 	helper, variables := server.Get("http_headers_helper"), server.Get("http_headers_helper_env_vars")
-	if len(variables.Elements()) > 0 && (variables.Parent.Get("url") == nil || !path.IsAbs(stringOf(variables.Parent.Get("http_headers_helper")))) && l.OS != policy.Windows {
+	if len(variables.Elements()) > 0 && (variables.Parent.Get("url") == nil || !path.IsAbs(variables.Parent.Get("http_headers_helper").AsString())) && l.OS != policy.Windows {
 		l.refuse(l.atKey(variables), "http_headers_helper_env_vars needs url, and an absolute path in http_headers_helper, in the same table of this file.")
 	}
-	if place := stringOf(server.Get("environment_id")); helper != nil && place != "" && place != "local" {
+	if place := server.Get("environment_id").AsString(); helper != nil && place != "" && place != "local" {
 		l.refuse(l.atKey(helper), "http_headers_helper works only for a server in the local environment.")
 	}
 }
 
 // reviewServer finds the variables that Codex passes on as text.
 func (l *loader) reviewServer(server *syntax.Node) {
-	if allowed := l.requirements.Get("mcp_servers"); allowed != nil && allowed.Get(server.Key) == nil && !isFalse(server.Get("enabled")) {
+	if allowed := l.requirements.Get("mcp_servers"); allowed != nil && allowed.Get(server.Key) == nil && !server.Get("enabled").IsFalse() {
 		l.ignore(policy.Overridden, l.atKey(server), "Codex does not start this server: your administrator's requirements do not list it.").because(l.atKey(allowed), "the allowed servers")
 	}
 	for _, member := range server.Members() {
@@ -105,7 +105,7 @@ func (l *loader) reviewServer(server *syntax.Node) {
 
 // reviewProgram finds a command that only a shell could start.
 func (l *loader) reviewProgram(command *syntax.Node) {
-	program, rest, several := strings.Cut(stringOf(command), " ")
+	program, rest, several := strings.Cut(command.AsString(), " ")
 	switch {
 	case strings.HasPrefix(program, "~/"):
 		right := path.Join(l.Home, command.Text[1:])
@@ -147,7 +147,7 @@ func (l *loader) reviewServerVariables(env *syntax.Node) {
 }
 
 func (l *loader) reviewUnexpanded(node *syntax.Node, advice string) (draft, bool) {
-	variable := variableIn(stringOf(node))
+	variable := variableIn(node.AsString())
 	if variable == "" {
 		return draft{}, false
 	}
@@ -156,7 +156,7 @@ func (l *loader) reviewUnexpanded(node *syntax.Node, advice string) (draft, bool
 
 // reviewVariableName finds "$NAME" where a variable's name is wanted.
 func (l *loader) reviewVariableName(node *syntax.Node) {
-	if variable := variableIn(stringOf(node)); variable != "" {
+	if variable := variableIn(node.AsString()); variable != "" {
 		d := l.ignore(policy.NeverMatches, l.at(node), "This must be the bare name of a variable. Codex does not expand %s, and looks for a variable with this whole text as its name.", variable)
 		if name := strings.Trim(variable, "${}"); variable == node.Text {
 			d.fix("Change to "+quote(name), syntax.Replace{Node: node, Value: name})

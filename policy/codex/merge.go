@@ -62,23 +62,6 @@ func written(node *syntax.Node) *syntax.Node {
 	return node
 }
 
-// stringOf returns the content of a string, or "" for anything else.
-func stringOf(node *syntax.Node) string {
-	value, _ := node.Str()
-	return value
-}
-
-// stringsOf returns the strings of an array.
-func stringsOf(array *syntax.Node) []string {
-	var values []string
-	for _, element := range array.Elements() {
-		if value, ok := element.Str(); ok {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
 func keysOf(table *syntax.Node) []string {
 	var keys []string
 	for _, member := range table.Members() {
@@ -86,5 +69,3 @@ func keysOf(table *syntax.Node) []string {
 	}
 	return keys
 }
-
-func isFalse(node *syntax.Node) bool { return node.Is(syntax.Bool) && !node.IsTrue() }

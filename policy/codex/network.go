@@ -67,7 +67,7 @@ func (l *loader) lowerProxy(configured, managed *syntax.Node) {
 	settings := merge(configured, managed)
 	network := &l.policy.Network
 	network.Mode, network.Unlisted = policy.NetworkFiltered, policy.Deny
-	network.ReadOnlyHTTP = stringOf(settings.Get("mode")) == "limited"
+	network.ReadOnlyHTTP = settings.Get("mode").AsString() == "limited"
 	network.LocalBinding = settings.Get("allow_local_binding").IsTrue()
 	network.LocalByWildcard = network.LocalBinding
 	network.AllUnixSockets = settings.Get("dangerously_allow_all_unix_sockets").IsTrue()
@@ -82,7 +82,7 @@ func (l *loader) lowerProxy(configured, managed *syntax.Node) {
 	slices.SortStableFunc(network.Hosts, func(a, b policy.HostRule) int { return cmp.Compare(b.Verdict, a.Verdict) })
 	for _, socket := range settings.Get("unix_sockets").Members() {
 		switch {
-		case stringOf(socket) != "allow":
+		case socket.AsString() != "allow":
 		case path.IsAbs(socket.Key):
 			network.UnixSockets = append(network.UnixSockets, policy.Setting{Value: l.Resolve(path.Clean(socket.Key)), Origin: l.atKey(socket)})
 		default:
@@ -100,7 +100,7 @@ func (l *loader) hostRules(settings *syntax.Node) []policy.HostRule {
 	}
 	for _, verdict := range [...]policy.Verdict{policy.Allow, policy.Deny} {
 		for _, domain := range settings.Get("domains").Members() {
-			if stringOf(domain) == verdict.String() {
+			if domain.AsString() == verdict.String() {
 				add(domain.Key, verdict, domain)
 			}
 		}

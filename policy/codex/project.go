@@ -40,7 +40,7 @@ func findProject(m *format.Machine, dir string, config *syntax.Node) project {
 	}
 	markers := []string{".git"}
 	if custom := config.Get("project_root_markers"); custom.Is(syntax.Array) {
-		markers = stringsOf(custom)
+		markers = custom.Strings()
 	}
 	p.folders = []string{dir}
 	var climbed []string
@@ -170,7 +170,7 @@ func (l *loader) pushProjectLayer(layer *format.Layer, folder string) {
 
 // applyTrust turns off a file of a folder that is not trusted.
 func (l *loader) applyTrust(layer *format.Layer, folder string) {
-	if stringOf(l.project.layerLevel(folder)) == trusted {
+	if l.project.layerLevel(folder).AsString() == trusted {
 		return
 	}
 	if layer.Foreign = true; layer.Path != l.Config {

@@ -50,7 +50,7 @@ func (l *loader) checkProvider(provider *syntax.Node) {
 			fix("Name it "+quote(provider.Key), set(provider.Key, "model_providers", provider.Key, "name"))
 	}
 	l.refuseBeside(provider, "auth", "env_key", "experimental_bearer_token", "requires_openai_auth")
-	if command := provider.Get("auth", "command"); stringOf(command) != "" && isBlank(command.Text) {
+	if command := provider.Get("auth", "command"); command.AsString() != "" && isBlank(command.Text) {
 		l.refuse(l.at(command), "The command must not be blank.")
 	}
 	l.checkGateway(provider)
@@ -59,7 +59,7 @@ func (l *loader) checkProvider(provider *syntax.Node) {
 func (l *loader) checkBedrock(provider *syntax.Node) {
 	known := configDialect.Catalogue().Key("model_providers").Rest
 	for _, member := range provider.Members() {
-		isDefault := isFalse(member) || member.Key == "wire_api" || member.Key == "name" && member.Text == ""
+		isDefault := member.IsFalse() || member.Key == "wire_api" || member.Key == "name" && member.Text == ""
 		if !isDefault && known.Key(member.Key) != nil && !slices.Contains([]string{"base_url", "auth", "http_headers", "aws"}, member.Key) {
 			l.refuse(l.atKey(member), "Of the built-in provider %s, only base_url, auth, http_headers and aws can be changed. Remove %s.", quote(provider.Key), member.Key).
 				fix("Remove "+member.Key, remove(member))

@@ -12,7 +12,7 @@ func profileNameAt(node *syntax.Node) string {
 	case len(keys) == 2 && (keys[0] == permissionsKey || keys[0] == allowedProfilesKey):
 		return node.Key
 	case len(keys) == 1 && keys[0] == selectorKey, len(keys) == 3 && keys[0] == permissionsKey && keys[2] == "extends":
-		return stringOf(node)
+		return node.AsString()
 	}
 	return ""
 }
@@ -23,7 +23,7 @@ func providerNameAt(node *syntax.Node) string {
 	case len(keys) == 2 && keys[0] == "model_providers":
 		return node.Key
 	case len(keys) == 1 && keys[0] == "model_provider":
-		return stringOf(node)
+		return node.AsString()
 	}
 	return ""
 }

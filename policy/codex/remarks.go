@@ -123,14 +123,6 @@ func listOf(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func anyOf(values []string) []any {
-	converted := make([]any, len(values))
-	for i, value := range values {
-		converted[i] = value
-	}
-	return converted
-}
-
 // rewrite adds the one right edit of a file that is neither TOML nor JSON, if there is one.
 func (d draft) rewrite(title string, edits ...text.Edit) {
 	if len(edits) > 0 {

@@ -73,8 +73,8 @@ func (l *loader) allowedApproval(wanted approval) approval {
 
 // reviewer returns who answers approval requests.
 func (l *loader) reviewer() string {
-	wanted := cmp.Or(stringOf(l.config.Get("approvals_reviewer")), "user")
-	allowed := stringsOf(l.requirements.Get("allowed_approvals_reviewers"))
+	wanted := cmp.Or(l.config.Get("approvals_reviewer").AsString(), "user")
+	allowed := l.requirements.Get("allowed_approvals_reviewers").Strings()
 	if len(allowed) == 0 || slices.ContainsFunc(allowed, func(name string) bool { return name == "user" == (wanted == "user") }) {
 		return wanted
 	}
@@ -89,13 +89,13 @@ func (l *loader) requiredPosture() posture {
 		return posture{name: selector.Text, mode: builtInMode(selector.Text), origin: l.at(selector), selector: selector}
 	}
 	fallback := l.requirements.Get(selectorKey)
-	p := posture{name: cmp.Or(stringOf(fallback), ":workspace"), origin: l.at(cmp.Or(fallback, allowed)), selector: fallback, imposed: true}
+	p := posture{name: cmp.Or(fallback.AsString(), ":workspace"), origin: l.at(cmp.Or(fallback, allowed)), selector: fallback, imposed: true}
 	if p.mode = builtInMode(p.name); l.definedProfiles.Get(p.name) == nil {
 		p.mode = cmp.Or(p.mode, readOnly) // checkRequirements refuses the name
 	}
 	if selector != nil {
 		l.overrule(l.at(selector), allowed, "this profile", p.name)
-	} else if mode := l.config.Get(modeKey); mode != nil && stringOf(mode) != p.mode {
+	} else if mode := l.config.Get(modeKey); mode != nil && mode.AsString() != p.mode {
 		l.overrule(l.at(mode), allowed, "sandbox_mode, only permission profiles", p.name)
 	}
 	return p
@@ -108,7 +108,7 @@ func (l *loader) forbiddenBy(mode string) *syntax.Node {
 		return denied
 	}
 	if managed := l.managedValue(modeKey); managed != nil {
-		if stringOf(managed) == mode {
+		if managed.AsString() == mode {
 			return nil
 		}
 		return managed
@@ -116,16 +116,16 @@ func (l *loader) forbiddenBy(mode string) *syntax.Node {
 	list := l.requirements.Get(allowedModesKey)
 	for _, remote := range l.requirements.Get("remote_sandbox_config").Elements() {
 		own := remote.Get(allowedModesKey)
-		if slices.Contains(stringsOf(remote.Get("hostname_patterns")), "*") {
+		if slices.Contains(remote.Get("hostname_patterns").Strings(), "*") {
 			list = own
 			break
 		}
-		l.note(l.at(remote), "On hosts named %s, the requirements allow only %s.", listOf(stringsOf(remote.Get("hostname_patterns"))), listOf(stringsOf(own)))
-		if slices.Contains(stringsOf(own), mode) {
+		l.note(l.at(remote), "On hosts named %s, the requirements allow only %s.", listOf(remote.Get("hostname_patterns").Strings()), listOf(own.Strings()))
+		if slices.Contains(own.Strings(), mode) {
 			return nil
 		}
 	}
-	if slices.Contains(stringsOf(list), mode) {
+	if slices.Contains(list.Strings(), mode) {
 		return nil
 	}
 	return list

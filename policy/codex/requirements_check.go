@@ -10,7 +10,7 @@ import (
 
 // checkRequirements records the refusals of requirements.toml that span several keys.
 func (l *loader) checkRequirements() {
-	if modes := l.requirements.Get(allowedModesKey); modes.Is(syntax.Array) && !slices.Contains(stringsOf(modes), readOnly) && !l.isBroken(modes) {
+	if modes := l.requirements.Get(allowedModesKey); modes.Is(syntax.Array) && !slices.Contains(modes.Strings(), readOnly) && !l.isBroken(modes) {
 		l.refuse(l.atKey(modes), `allowed_sandbox_modes must include "read-only", which is what Codex falls back to.`).
 			fix(`Add "read-only"`, syntax.Append{Path: []string{allowedModesKey}, Values: []any{readOnly}})
 	}
@@ -29,7 +29,7 @@ func (l *loader) checkRequirements() {
 // refuseBeside refuses each of the others in a table that has key.
 func (l *loader) refuseBeside(table *syntax.Node, key string, others ...string) {
 	for _, name := range others {
-		if other := table.Get(name); table.Get(key) != nil && other != nil && !isFalse(other) {
+		if other := table.Get(name); table.Get(key) != nil && other != nil && !other.IsFalse() {
 			l.refuse(l.atKey(other), "%s cannot be combined with %s. Keep one of them.", dotted(other), key).
 				because(l.atKey(table.Get(key)), key+" is set here")
 		}
@@ -62,8 +62,8 @@ func (l *loader) requiredRules() {
 	}
 	for _, table := range list.Elements() {
 		justification := table.Get("justification")
-		rule := rules.Rule{Decision: rules.Prompt, Justification: stringOf(justification), FoldCase: table.Get("canonical_matching").IsTrue()}
-		if stringOf(table.Get("decision")) == rules.Forbidden.String() {
+		rule := rules.Rule{Decision: rules.Prompt, Justification: justification.AsString(), FoldCase: table.Get("canonical_matching").IsTrue()}
+		if table.Get("decision").AsString() == rules.Forbidden.String() {
 			rule.Decision = rules.Forbidden
 		}
 		if justification.Is(syntax.String) && isBlank(justification.Text) {
@@ -80,7 +80,7 @@ func (l *loader) requiredRules() {
 
 func (l *loader) requiredWord(word *syntax.Node) []string {
 	token, anyOf := word.Get("token"), word.Get("any_of")
-	alternatives := stringsOf(anyOf)
+	alternatives := anyOf.Strings()
 	if token.Is(syntax.String) {
 		alternatives = append(alternatives, token.Text)
 	}

@@ -116,7 +116,7 @@ func (l *loader) isLimitBroken(table *syntax.Node) bool {
 	broken := func(key, token string) bool {
 		return table.Get(key).IsTrue() && slices.ContainsFunc(l.placesOf(token), l.isWritable)
 	}
-	return isFalse(table.Get("network_access")) && l.policy.Network.Mode != policy.NetworkOff ||
+	return table.Get("network_access").IsFalse() && l.policy.Network.Mode != policy.NetworkOff ||
 		broken("exclude_slash_tmp", slashTmpToken) || broken("exclude_tmpdir_env_var", tmpdirToken)
 }
 
@@ -128,7 +128,7 @@ func (l *loader) someProfileFileWrites(s *source) bool {
 	folder := path.Dir(s.Path)
 	for _, found := range l.Files.List(folder) {
 		if strings.HasSuffix(found.Name, profileSuffix) &&
-			stringOf(configDialect.Open(l.Machine, path.Join(folder, found.Name), format.Profile).Root().Get(modeKey)) == workspaceWrite {
+			configDialect.Open(l.Machine, path.Join(folder, found.Name), format.Profile).Root().Get(modeKey).AsString() == workspaceWrite {
 			return true
 		}
 	}
@@ -152,7 +152,7 @@ func (l *loader) reviewReplacedArrays(i int) {
 			continue
 		}
 		l.ignore(policy.Overridden, l.atKey(array), "Arrays replace each other and do not merge, so in this project %s loses %s from the lower layer. Repeat here what should still apply.", array.Key, listOf(lost)).
-			because(l.atKey(lower), "this list is discarded").choice("Repeat the discarded entries", syntax.Append{Path: keys, Values: anyOf(lost)})
+			because(l.atKey(lower), "this list is discarded").choice("Repeat the discarded entries", syntax.Append{Path: keys, Values: syntax.Values(lost)})
 	}
 }
 
@@ -176,7 +176,7 @@ func (l *loader) reviewOldProfiles(s *source) {
 	for _, old := range s.root.Get("profiles").Members() {
 		if s.Role == format.User && old.Key == l.Profile {
 			l.refuse(l.atKey(old), "--profile %s cannot be used while this table exists. Move its keys to %s.", old.Key, l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
-		} else if stringOf(s.root.Get("profile")) != old.Key {
+		} else if s.root.Get("profile").AsString() != old.Key {
 			d := l.ignore(policy.Inert, l.atKey(old), "[profiles] tables no longer have any effect, and --profile refuses their names. Move these keys to the top level of %s.",
 				l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
 			l.offerProfileFile(d, s, old)

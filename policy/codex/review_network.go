@@ -50,14 +50,14 @@ func limitIn(settings *syntax.Node) *syntax.Node {
 	if members := domains.Members(); len(members) > 1 || len(members) == 1 && members[0].Key != "*" {
 		return domains
 	}
-	if mode := settings.Get("mode"); stringOf(mode) == "limited" {
+	if mode := settings.Get("mode"); mode.AsString() == "limited" {
 		return mode
 	}
 	return nil
 }
 
 func allowsHosts(settings *syntax.Node) bool {
-	return slices.ContainsFunc(settings.Get("domains").Members(), func(domain *syntax.Node) bool { return stringOf(domain) == "allow" })
+	return slices.ContainsFunc(settings.Get("domains").Members(), func(domain *syntax.Node) bool { return domain.AsString() == "allow" })
 }
 
 func (l *loader) reportNoProxy(limit, feature *syntax.Node) {
@@ -84,7 +84,7 @@ func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
 	if host, port, err := net.SplitHostPort(domain.Key); err == nil && port != "" {
 		l.surprise(policy.NeverMatches, l.atKey(domain), "Codex drops the port, so this applies to every port of %s.", quote(host))
 	}
-	if len(denied.Hosts) == 0 || stringOf(domain) != "allow" || domain.Key == "*" {
+	if len(denied.Hosts) == 0 || domain.AsString() != "allow" || domain.Key == "*" {
 		return
 	}
 	// Anything stands for what only a wildcard matches.

@@ -43,7 +43,7 @@ func (l *loader) policyObject() *syntax.Node {
 func (l *loader) jsonPosture() posture {
 	object := l.policyObject()
 	kind, network := object.Get("type"), object.Get("networkAccess")
-	p := posture{name: cmp.Or(stringOf(kind), "readOnly"), mode: readOnly, origin: l.at(cmp.Or(kind, object)), imposed: true}
+	p := posture{name: cmp.Or(kind.AsString(), "readOnly"), mode: readOnly, origin: l.at(cmp.Or(kind, object)), imposed: true}
 	switch p.name {
 	case "workspaceWrite":
 		p.mode, p.options = workspaceWrite, options{object.Get("writableRoots"), network, object.Get("excludeSlashTmp"), object.Get("excludeTmpdirEnvVar")}
@@ -53,7 +53,7 @@ func (l *loader) jsonPosture() posture {
 		p.mode = externalSandbox
 		l.note(p.origin, "Codex itself confines no files here: it relies on a sandbox around it, which sbx-ls cannot see.")
 	}
-	if network.IsTrue() || stringOf(network) == "enabled" {
+	if network.IsTrue() || network.AsString() == "enabled" {
 		origin := l.at(network)
 		p.network = &origin
 	}

@@ -55,7 +55,7 @@ func (l *loader) nearTrustEntry(folder string) *syntax.Node {
 	bestLength := 0
 	for _, entry := range l.project.entries.Members() {
 		meant, _, _ := strings.Cut(entry.Key, "*")
-		if meant == "" || stringOf(entry.Get("trust_level")) != trusted {
+		if meant == "" || entry.Get("trust_level").AsString() != trusted {
 			continue
 		}
 		if meant = l.Locate(meant, "/"); l.worthResolving(entry) {

@@ -117,5 +117,10 @@ func (m *Machine) Locate(spelled, base string) string {
 	return path.Join(base, spelled)
 }
 
+// IsRelative reports whether Locate would start a Unix path at its base.
+func IsRelative(spelled string) bool {
+	return !path.IsAbs(spelled) && spelled != "~" && !strings.HasPrefix(spelled, "~/")
+}
+
 // Abbreviate spells a path for a config file, with ~ for home.
 func (m *Machine) Abbreviate(name string) string { return policy.DisplayPath(name, m.Home) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 const (
@@ -23,10 +24,6 @@ type entry struct {
 	pattern policy.Pattern
 	// meant is pattern.Base before links are followed.
 	meant string
-}
-
-func isRelative(spelled string) bool {
-	return !path.IsAbs(spelled) && spelled != "~" && !strings.HasPrefix(spelled, "~/")
 }
 
 // parse reads a path or a glob. A trailing /** after a plain path is that folder itself.
@@ -69,7 +66,7 @@ func (c *config) entries(key string, role policy.PathRole) (entries []entry) {
 // escapes reports whether a relative entry is a link that leaves the project. Whoever wrote the
 // repository chose its target, and a reader of the file would not see it.
 func (c *config) escapes(e entry) bool {
-	return isRelative(e.spelled) && e.pattern.Base != e.meant && !files.Within(e.pattern.Base, c.dir)
+	return format.IsRelative(e.spelled) && e.pattern.Base != e.meant && !files.Within(e.pattern.Base, c.dir)
 }
 
 func (e entry) rule(ops policy.Op, verdict policy.Verdict) policy.FileRule {

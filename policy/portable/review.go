@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // review remarks on the entries that do not do what they appear to.
@@ -85,7 +86,7 @@ func (c *config) remarkShadowed(e entry, deny *policy.FileRule, message string) 
 	}
 	ignored := c.ignore(policy.Shadowed, e.origin, fmt.Sprintf(message, c.p.Display(deny.Pattern.String())), e.origin.Removal().AsChoice())
 	ignored.Cause, ignored.CauseNote = deny.Origin, "restricted here"
-	ignored.Local = isRelative(e.spelled) != isRelative(deny.Origin.Node.Text)
+	ignored.Local = format.IsRelative(e.spelled) != format.IsRelative(deny.Origin.Node.Text)
 }
 
 func (c *config) remarkEscape(e entry) {

@@ -14,7 +14,7 @@ import (
 // Describe says where a path entry leads, and which hosts a domain entry names.
 func (s *settings) Describe(_ *format.Layer, node *syntax.Node, _ int) format.Description {
 	keys := node.Path()
-	if stringOf(node) == "" || len(keys) < 2 {
+	if node.AsString() == "" || len(keys) < 2 {
 		return format.Description{}
 	}
 	switch {

@@ -10,7 +10,7 @@ func (s *settings) lowerEnvironment() {
 	s.setVariable("SANDBOX_RUNTIME", "1")
 	for _, credential := range s.root.Get("credentials", "envVars").Elements() {
 		name := credential.Get("name")
-		if !isIdentifier(stringOf(name)) {
+		if !isIdentifier(name.AsString()) {
 			continue
 		}
 		s.p.Environment = append(s.p.Environment, policy.EnvStep{Action: policy.EnvDrop, Names: []string{name.Text}, Origin: s.layer.At(name)})

@@ -46,7 +46,7 @@ func (s *settings) liftFileRules(fs *sandbox.Filesystem, table *syntax.Node) {
 		for _, list := range [...]*syntax.Node{table.Get("denyRead"), table.Get("denyWrite"), s.root.Get("credentials", "files")} {
 			s.override(list, disabled, "This list protects nothing: filesystem.disabled turns off every file rule. Remove that switch.")
 		}
-	case stringOf(open) != "allow":
+	case open.AsString() != "allow":
 	case disabled.Is(syntax.Bool):
 		ignored := s.ignore(open, policy.Overridden, "This does not make anything writable while filesystem.disabled is written out as false. Remove one of the two.")
 		ignored.Cause, ignored.CauseNote = s.layer.AtKey(disabled), "overridden here"
@@ -69,14 +69,14 @@ func (s *settings) entries(list *syntax.Node) []sandbox.Entry {
 
 // entry reads an element of a path list: a string, or an object with a literal path.
 func (s *settings) entry(element *syntax.Node) (sandbox.Entry, bool) {
-	spelled := stringOf(cmp.Or(element.Get("path"), element))
+	spelled := cmp.Or(element.Get("path"), element).AsString()
 	return sandbox.Entry{Spelled: spelled, Base: s.Dir, Literal: element.Is(syntax.Table), Origin: s.layer.At(element)}, spelled != ""
 }
 
 func (s *settings) credentialFiles() (entries []sandbox.Entry) {
 	for _, credential := range s.root.Get("credentials", "files").Elements() {
 		name := credential.Get("path")
-		if stringOf(name) == "" {
+		if name.AsString() == "" {
 			continue
 		}
 		entry, _ := s.entry(name)
@@ -87,7 +87,7 @@ func (s *settings) credentialFiles() (entries []sandbox.Entry) {
 	return entries
 }
 
-func isMasked(credential *syntax.Node) bool { return stringOf(credential.Get("mode")) == "mask" }
+func isMasked(credential *syntax.Node) bool { return credential.Get("mode").AsString() == "mask" }
 
 func isPartial(credential *syntax.Node) bool {
 	return credential.Get("extract") != nil || credential.Get("decode") != nil

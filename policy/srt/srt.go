@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"iter"
 	"path"
 	"strconv"
 
@@ -132,13 +133,8 @@ func (s *settings) override(list, cause *syntax.Node, message string) {
 	}
 }
 
-func stringOf(node *syntax.Node) string {
-	text, _ := node.Str()
-	return text
-}
-
 // stringsIn yields a string, or the strings of an array.
-func stringsIn(node *syntax.Node) func(yield func(*syntax.Node) bool) {
+func stringsIn(node *syntax.Node) iter.Seq[*syntax.Node] {
 	return func(yield func(*syntax.Node) bool) {
 		if node.Is(syntax.String) {
 			yield(node)

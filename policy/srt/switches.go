@@ -33,7 +33,7 @@ func (s *settings) lowerSwitches() {
 		s.root.Get("bwrapPath"), s.root.Get("socatPath"), s.root.Get("ripgrep", "command"),
 		s.root.Get("seccomp", "applyPath"), s.root.Get("windows", "srtWin", "path"),
 	} {
-		if stringOf(program) != "" {
+		if program.AsString() != "" {
 			s.listProgram(program)
 		}
 	}

@@ -36,7 +36,7 @@ func (s *settings) refuse(node *syntax.Node, problem string, remedies ...policy.
 }
 
 func (s *settings) validateDefaults() {
-	if open := s.root.Get("default"); stringOf(open) == "allow" {
+	if open := s.root.Get("default"); open.AsString() == "allow" {
 		if s.root.Get("network", "default") == nil {
 			s.refuse(open, `A default of "allow" needs network.default to be "deny".`,
 				policy.Edit(`Set network.default to "deny"`, s.layer.Path, syntax.Set{Path: []string{"network", "default"}, Value: "deny"}))
@@ -45,7 +45,7 @@ func (s *settings) validateDefaults() {
 			s.refuse(open, `A default of "allow" works only on macOS. Elsewhere set filesystem.default instead.`).Local = true
 		}
 	}
-	if open := s.root.Get("filesystem", "default"); stringOf(open) == "allow" && s.OS == policy.Windows {
+	if open := s.root.Get("filesystem", "default"); open.AsString() == "allow" && s.OS == policy.Windows {
 		s.refuse(open, `A default of "allow" does not work on Windows. List the writable paths in allowWrite.`).Local = true
 	}
 }
@@ -62,14 +62,14 @@ func (s *settings) validatePaths() {
 		}
 	}
 	for _, key := range [...]string{"bwrapPath", "socatPath", "javaAgentJarPath"} {
-		if node := s.root.Get(key); stringOf(node) != "" && !path.IsAbs(node.Text) && s.OS != policy.Windows {
+		if node := s.root.Get(key); node.AsString() != "" && !path.IsAbs(node.Text) && s.OS != policy.Windows {
 			s.refuse(node, "`"+key+"` must be an absolute path, without `~`.")
 		}
 	}
 }
 
 func (s *settings) validateDeny(entry *syntax.Node) {
-	spelled := stringOf(entry)
+	spelled := entry.AsString()
 	if strings.HasSuffix(spelled, "/") && sandbox.IsGlob(spelled) && strings.ContainsAny(spelled[:1], "/~") && !s.root.Get("filesystem", "disabled").IsTrue() {
 		s.refuse(entry, "A denied glob may not end in a slash, as it would match no path. Remove the slash.", s.layer.At(entry).Rewrite(strings.TrimRight(spelled, "/")))
 	}

@@ -19,7 +19,7 @@ func (s *settings) validateCredentials(credentials *syntax.Node) {
 	for _, file := range credentials.Get("files").Elements() {
 		if name := file.Get("path"); !isMasked(file) {
 			s.validateDeny(name)
-		} else if strings.HasSuffix(stringOf(name), "/") {
+		} else if strings.HasSuffix(name.AsString(), "/") {
 			s.refuse(name, `Only a single file can be masked. For a folder use the mode "deny".`)
 		}
 	}
@@ -106,7 +106,7 @@ func (s *settings) validateAWSPairs(pairs *syntax.Node, variables []*syntax.Node
 			if !name.Is(syntax.String) || !strings.HasSuffix(name.Key, "Var") {
 				continue
 			}
-			i := slices.IndexFunc(variables, func(variable *syntax.Node) bool { return stringOf(variable.Get("name")) == name.Text })
+			i := slices.IndexFunc(variables, func(variable *syntax.Node) bool { return variable.Get("name").AsString() == name.Text })
 			switch {
 			case used[name.Text]:
 				s.refuse(name, "This variable is named twice in awsPairs. Each may fill one place.")

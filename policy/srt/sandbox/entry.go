@@ -40,9 +40,7 @@ func (e Entry) Pattern(m *format.Machine) policy.Pattern {
 	return policy.Pattern{Base: m.Resolve(meant), Glob: joinAlternatives(translated)}
 }
 
-func (e Entry) relative() bool {
-	return !path.IsAbs(e.Spelled) && e.Spelled != "~" && !strings.HasPrefix(e.Spelled, "~/")
-}
+func (e Entry) relative() bool { return format.IsRelative(e.Spelled) }
 
 // split returns the folder in which the wildcards start and the rest, or else the path and "".
 func (e Entry) split(m *format.Machine) (meant, glob string) {

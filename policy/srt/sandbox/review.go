@@ -44,7 +44,7 @@ func (l *lowering) reviewSpelling(e *Entry) {
 	if !strings.ContainsAny(spelled, "![{") || l.m.Files.Exists(l.m.Locate(spelled, e.Base)) {
 		return
 	}
-	switch choices := braceChoices(spelled); {
+	switch choices := policy.BraceChoices(spelled); {
 	case strings.HasPrefix(spelled, "!"):
 		l.remark(e, policy.NeverMatches, "A leading `!` does not make an exception: %s takes it as part of a file name. Put the exception in the opposite list.", l.agent()).offerRemoval()
 	case strings.Contains(spelled, "[!") || strings.Contains(spelled, "[^"):
@@ -53,21 +53,9 @@ func (l *lowering) reviewSpelling(e *Entry) {
 		found := l.remark(e, policy.NeverMatches, "%s does not expand braces, so this matches only a name with the braces in it. Write one entry for each alternative.", l.agent())
 		if node := e.Origin.Node; found != nil && node != nil && node.Text == spelled && node.Parent.Is(syntax.Array) {
 			found.Remedies = append(found.Remedies, policy.Edit("Write one entry for each alternative", e.Origin.Path(),
-				syntax.Replace{Node: node, Value: choices[0]}, syntax.Append{Path: node.Path(), Values: choices[1:]}))
+				syntax.Replace{Node: node, Value: choices[0]}, syntax.Append{Path: node.Path(), Values: syntax.Values(choices[1:])}))
 		}
 	}
-}
-
-// braceChoices returns what a shell would expand a spelling to, if that is several paths.
-func braceChoices(spelled string) (choices []any) {
-	alternatives := policy.Pattern{Glob: spelled}.Alternatives()
-	if len(alternatives) < 2 || len(alternatives) > policy.MaxGlobAlternatives {
-		return nil
-	}
-	for _, alternative := range alternatives {
-		choices = append(choices, alternative)
-	}
-	return choices
 }
 
 func (l *lowering) reviewRoot(root reading) {
