@@ -16,7 +16,8 @@ func (c *invocation) audit() (*auditResult, error) {
 	work := c.beginProgress("Auditing")
 	report := subject.Audit(work.ctx)
 	cancelled := work.ctx.Err()
-	if work.end(""); cancelled != nil {
+	work.end("")
+	if cancelled != nil {
 		return nil, cancelled
 	}
 	result := &auditResult{report.Text(func(_ audit.Status, word string) string { return word }), report.Items, report.Failed()}

@@ -159,7 +159,8 @@ func (c *invocation) subjects() ([]*analysis.Subject, error) {
 		return nil, err
 	}
 	if c.view.machine.Files.Kind(name) == files.Folder {
-		if selection.Cwd = name; selection.Agent != "" && selection.Agent != policy.Codex {
+		selection.Cwd = name
+		if selection.Agent != "" && selection.Agent != policy.Codex {
 			selection.Profile = ""
 		}
 		return analysis.Select(c.view.machine, selection)

@@ -33,7 +33,8 @@ func (s *server) workspaceEdit(v *view, rewrites []analysis.Rewrite) *protocol.W
 	for _, rewrite := range rewrites {
 		var target protocol.OptionalVersionedTextDocumentIdentifier
 		open := v.bufferOf(rewrite.Before.Path)
-		if target.URI = s.uriOf(v, rewrite.Before.Path); open != nil {
+		target.URI = s.uriOf(v, rewrite.Before.Path)
+		if open != nil {
 			target.URI, target.Version = open.uri, new(open.version)
 		}
 		positions := position.NewMapper(rewrite.Before.Text, rewrite.Before.Lines(), s.client.unit, open.verbatim())

@@ -12,7 +12,8 @@ func (s *server) tuneCollector(v *view) {
 	}
 	if relax := 32<<10 < largest && largest < 512<<10; s.TunesGC && relax != s.gcRelaxed {
 		percent := 100
-		if s.gcRelaxed = relax; relax {
+		s.gcRelaxed = relax
+		if relax {
 			percent = 200
 		}
 		debug.SetGCPercent(percent)

@@ -215,7 +215,8 @@ func TestEditsRequestsAndRunsAtOnce(t *testing.T) {
 		all.Go(func() {
 			for i := range 8 {
 				id := request()
-				if ids <- id; i%2 == 0 {
+				ids <- id
+				if i%2 == 0 {
 					s.Notify("$/cancelRequest", M{"id": id})
 				}
 			}

@@ -154,7 +154,8 @@ func (s *session) action(uri string, within lsptest.Range, part string) action {
 	s.T.Helper()
 	var titles []string
 	for _, offered := range s.actions(uri, within) {
-		if titles = append(titles, offered.Title); strings.Contains(offered.Title, part) {
+		titles = append(titles, offered.Title)
+		if strings.Contains(offered.Title, part) {
 			return offered
 		}
 	}
@@ -165,7 +166,8 @@ func (s *session) action(uri string, within lsptest.Range, part string) action {
 // perform does what an editor does with a chosen action.
 func (s *session) perform(chosen action) {
 	s.T.Helper()
-	if s.Apply(chosen.Edit); chosen.Command != nil {
+	s.Apply(chosen.Edit)
+	if chosen.Command != nil {
 		s.Call(lsptest.ExecuteCommand, chosen.Command)
 	}
 }

@@ -72,7 +72,8 @@ func typeOut(s *session, uri, content string) {
 		}
 		for _, id := range requests {
 			response := s.Response(id)
-			if checkRanges(s, content[:end], response.Body); response.Err != nil || s.T.Failed() {
+			checkRanges(s, content[:end], response.Body)
+			if response.Err != nil || s.T.Failed() {
 				s.T.Fatalf("after %q: %v", content[max(0, end-200):end], response.Err)
 			}
 		}

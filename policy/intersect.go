@@ -58,7 +58,8 @@ func (s *sharedSearch) extend(dir string, a, b []string) {
 	case spans(b):
 		s.extend(dir, b, a)
 	case spans(a):
-		if s.extend(dir, a[1:], b); len(b) > 0 {
+		s.extend(dir, a[1:], b)
+		if len(b) > 0 {
 			for _, name := range sharedNames("*", b[0]) {
 				s.extend(path.Join(dir, name), a, b[1:])
 			}

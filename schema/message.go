@@ -245,7 +245,8 @@ func subjectOf(value *syntax.Node) string {
 func dotted(path []string) string {
 	keys := make([]string, len(path))
 	for i, key := range path {
-		if keys[i] = key; key == "" || strings.Trim(key, wordCharacters+"0123456789$") != "" {
+		keys[i] = key
+		if key == "" || strings.Trim(key, wordCharacters+"0123456789$") != "" {
 			keys[i] = strconv.Quote(key)
 		}
 	}

@@ -113,7 +113,8 @@ func agree(t *testing.T, random func(d dice) (*policy.Policy, policy.Disk)) {
 		d := dice{rand.New(rand.NewPCG(seed, 0))}
 		p, disk := random(d)
 		profile, err := seatbelt.Generate(p, seatbelt.Options{ProxyPort: proxyPort, Disk: disk})
-		if policies++; (err != nil) != (p.Blocker() != nil) {
+		policies++
+		if (err != nil) != (p.Blocker() != nil) {
 			t.Fatalf("seed %d: the fault is %v, and the error %v", seed, p.Blocker(), err)
 		}
 		if err != nil {
@@ -201,7 +202,8 @@ func (c comparison) compareRenames(seed uint64, name string) {
 				rule.Pattern.Covers(c.disk, moved)) {
 				continue
 			}
-			if c.count.renames++; c.verdict("file-write-unlink", moved, "DIRECTORY") == sbpl.Allow {
+			c.count.renames++
+			if c.verdict("file-write-unlink", moved, "DIRECTORY") == sbpl.Allow {
 				c.fail(seed, "%q can be renamed, which moves %q away from the %s rule for %s", moved, name, op, rule.Pattern)
 			}
 		}

@@ -47,7 +47,8 @@ func (g *generator) printReadableAncestors() {
 			if !r.allows() || seen[folder] || folder == r.Pattern.Base && r.Pattern.Glob == "" {
 				continue
 			}
-			if seen[folder] = true; g.unreadable(folder) {
+			seen[folder] = true
+			if g.unreadable(folder) {
 				way = append(way, g.test("literal", "READABLE_ANCESTOR", folder).
 					noted(g.policy.Display(folder)+": on the way to a readable path", r.Origin))
 			}

@@ -80,7 +80,8 @@ func writeComponent(out *strings.Builder, glob string, foldCase bool) (possible 
 			glob = glob[1:]
 		case '[':
 			var c class
-			if glob = c.parse(glob[1:], foldCase); !c.write(out) {
+			glob = c.parse(glob[1:], foldCase)
+			if !c.write(out) {
 				return false
 			}
 		default:
@@ -201,7 +202,8 @@ func (c *class) members() string {
 		if !plain(b) {
 			continue
 		}
-		if out = append(out, b); plain(b+1) && plain(b+2) {
+		out = append(out, b)
+		if plain(b+1) && plain(b+2) {
 			for plain(b + 1) {
 				b++
 			}
@@ -209,7 +211,8 @@ func (c *class) members() string {
 		}
 	}
 	for _, span := range c.wide {
-		if out = utf8.AppendRune(out, span[0]); span[0] != span[1] {
+		out = utf8.AppendRune(out, span[0])
+		if span[0] != span[1] {
 			out = utf8.AppendRune(append(out, '-'), span[1])
 		}
 	}

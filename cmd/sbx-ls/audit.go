@@ -30,7 +30,8 @@ func (a *app) auditCommand() *cobra.Command {
 		for i, subject := range subjects {
 			reports[i] = subject.Audit(command.Context())
 		}
-		if err = a.printAudits(reports, output); slices.ContainsFunc(reports, (*audit.Report).Failed) {
+		err = a.printAudits(reports, output)
+		if slices.ContainsFunc(reports, (*audit.Report).Failed) {
 			return errors.Join(err, exit(exitNo))
 		}
 		return err

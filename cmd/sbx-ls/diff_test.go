@@ -38,7 +38,8 @@ func TestDiffSpeaksInPermissions(t *testing.T) {
 			files[c.name] = c.before
 		}
 		tree := committedTree(t, files)
-		if tree.Write(c.name, c.after); c.after == "" {
+		tree.Write(c.name, c.after)
+		if c.after == "" {
 			if err := os.Remove(tree.Path(c.name)); err != nil {
 				t.Fatal(err)
 			}

@@ -30,7 +30,8 @@ func inFork(t *testing.T, tree *testkit.Tree, script string, phrases ...string) 
 // stateOf describes every file of the workspace, .git included.
 func stateOf(t *testing.T, tree *testkit.Tree) (state string) {
 	err := filepath.WalkDir(tree.Workspace, func(name string, entry fs.DirEntry, err error) error {
-		if state += name + "\n"; err == nil && entry.Type().IsRegular() {
+		state += name + "\n"
+		if err == nil && entry.Type().IsRegular() {
 			state += tree.Read(name)
 		}
 		return err

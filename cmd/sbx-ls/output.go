@@ -67,7 +67,8 @@ func (a *app) painterFor(out io.Writer) painter {
 	m := a.machine()
 	coloured := isTerminal(out) && m.Getenv("NO_COLOR") == "" && m.Getenv("TERM") != "dumb"
 	return func(s style, value string) string {
-		if value = text.Printable(value); coloured && s != plain {
+		value = text.Printable(value)
+		if coloured && s != plain {
 			return "\x1b[" + string(s) + "m" + value + "\x1b[0m"
 		}
 		return value

@@ -19,7 +19,8 @@ func (r *report) writeText(to io.Writer, paint painter) error {
 		severity := d.finding.Severity
 		tone := [...]style{lint.Error: red, lint.Warning: yellow, lint.Info: cyan}[severity]
 		code := d.Code
-		if counts[severity]++; d.Local {
+		counts[severity]++
+		if d.Local {
 			code += ", on this machine"
 		}
 		if severity != lint.Info && !d.decisive {

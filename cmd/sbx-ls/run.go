@@ -31,7 +31,8 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().BoolVar(&request.Fork, "fork", false, "work in a snapshot of the repository, to promote or drop afterwards")
 	apply := command.Flags().Bool("apply", false, "trace, and ask whether to save each offered grant; with --yes, save the safest ones")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if request.Argv = args; len(args) == 0 {
+		request.Argv = args
+		if len(args) == 0 {
 			return errors.New("usage: sbx-ls " + command.Use)
 		}
 		subject, err := a.subject(flags)

@@ -126,7 +126,8 @@ func TestRunAppliesTheEnvironmentOnlyInside(t *testing.T) {
 	tree := sandboxTree(t, map[string]string{userConfig: writesWorkspace + "[shell_environment_policy.set]\nLD_PRELOAD = \"/missing.so\"\nPATH = \"/nowhere\""})
 	for _, flag := range []string{"--yes", "--trace"} {
 		result := tree.Sbx("run", flag, "/bin/sh", "-c", "echo $PATH")
-		if expectRun(t, result, 0, "/nowhere"); strings.Count(result.Stderr, "missing.so") != 1 {
+		expectRun(t, result, 0, "/nowhere")
+		if strings.Count(result.Stderr, "missing.so") != 1 {
 			t.Errorf("only the command should try to load it:\n%s", result.Stderr)
 		}
 	}

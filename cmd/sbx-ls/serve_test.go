@@ -33,7 +33,8 @@ func TestServeExitsAsLSPAsks(t *testing.T) {
 			editor.Call("shutdown", nil)
 		}
 		editor.Notify("exit", nil)
-		if _ = server.Wait(); server.ProcessState.ExitCode() != want {
+		_ = server.Wait()
+		if server.ProcessState.ExitCode() != want {
 			t.Errorf("with shutdown %v: %v", shutDown, server.ProcessState)
 		}
 	}

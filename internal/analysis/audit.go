@@ -50,7 +50,8 @@ func (s *Subject) Audit(ctx context.Context) *audit.Report {
 	s.searchTree(ctx, m, &facts)
 	if _, ok := m.FindCheckout(facts.Folder); ok {
 		repository, err := s.gitIn(facts.Folder)
-		if facts.GitErr = err; err == nil {
+		facts.GitErr = err
+		if err == nil {
 			ctx, cancel := context.WithTimeout(ctx, inspectPatience)
 			defer cancel()
 			facts.Git, facts.GitErr = repository.Config(ctx)

@@ -92,7 +92,8 @@ func (s *Subject) addOffers(report *DenialReport, denials []run.Denial) {
 		}
 		attempts++
 		offers, err := s.offersFor(denial)
-		if report.Offers = append(report.Offers, offers...); offers == nil {
+		report.Offers = append(report.Offers, offers...)
+		if offers == nil {
 			without[err.Error()] = append(without[err.Error()], s.describeDenial(denial).Shown)
 		}
 	}
@@ -131,7 +132,8 @@ func (s *Subject) offersFor(denial run.Denial) (offers []Offer, whyNot error) {
 			continue
 		}
 		offer.Alternative = offers != nil
-		if offers = append(offers, offer); !rivals {
+		offers = append(offers, offer)
+		if !rivals {
 			break
 		}
 	}

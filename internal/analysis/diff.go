@@ -74,7 +74,8 @@ func snapshotAt(ctx context.Context, m *format.Machine, root, revision, scope st
 	}
 	for _, relative := range slices.Sorted(maps.Keys(blobs)) {
 		name := path.Join(root, relative)
-		if present = append(present, name); !blobs[relative].IsLink {
+		present = append(present, name)
+		if !blobs[relative].IsLink {
 			view.snapshot = view.snapshot.With(name, blobs[relative].Content)
 		}
 	}

@@ -36,7 +36,8 @@ func (r *pendingRun) describeOutcome(receipt *boundary.Receipt, result *RunResul
 		receipt.Verdicts = append(receipt.Verdicts, boundary.Verdict{By: "gate", Verdict: policy.Allow.String()})
 	}
 	if len(r.questions) > 0 {
-		if receipt.Agreed = "user"; r.Yes {
+		receipt.Agreed = "user"
+		if r.Yes {
 			receipt.Agreed = "--yes"
 		}
 	}

@@ -65,7 +65,8 @@ func (c *completer) offerOtherKeys(item func(name string, entry *schema.Node) Co
 			continue
 		}
 		completion := item(suggestion.Text, c.entry.Member(c.Table, suggestion.Text))
-		if completion.Detail = suggestion.Detail; suggestion.Partial {
+		completion.Detail = suggestion.Detail
+		if suggestion.Partial {
 			completion.Edit = c.KeyEdit(suggestion.Text)
 			completion.Back, completion.More = insideQuotes(completion.Edit), true
 		}
@@ -189,7 +190,8 @@ func (c *completer) offerMembers(rest *schema.Node) {
 			!strings.HasPrefix(member.Key, c.Prefix) {
 			continue
 		}
-		if c.Incomplete = true; len(c.Items) == limit {
+		c.Incomplete = true
+		if len(c.Items) == limit {
 			return
 		}
 		c.add(c.header(member.Key, rest), member.Key)
@@ -201,7 +203,8 @@ func (c *completer) header(name string, entry *schema.Node) Completion {
 	item := keyItem(name, entry)
 	item.Kind, item.Edit = CompletesTable, c.KeyEdit(name)
 	if !c.Followed && c.Quote == "" && !c.continuesHeader(entry, nil) && c.endsHeader(entry, c.Table.Get(name)) {
-		if item.Edit.New += "]"; c.OfArray {
+		item.Edit.New += "]"
+		if c.OfArray {
 			item.Edit.New += "]"
 		}
 	}

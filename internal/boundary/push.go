@@ -77,7 +77,8 @@ func (p pushed) refspecs(given []string, tagsOnly bool) (all []string) {
 		given = []string{"HEAD"}
 	}
 	for _, refspec := range given {
-		if all = append(all, refspec); strings.Contains(refspec, ":") {
+		all = append(all, refspec)
+		if strings.Contains(refspec, ":") {
 			continue
 		}
 		branch := p.branchOf(refspec)

@@ -33,7 +33,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	w.folders = []string{w.Home, w.Workspace}
 	for range 8 {
 		dir := pick(w.random, w.folders...) + "/" + pick(w.random, "a", "a-b", "é é", ".git", "--x")
-		if w.Write(dir+"/", ""); !slices.Contains(w.folders, dir) {
+		w.Write(dir+"/", "")
+		if !slices.Contains(w.folders, dir) {
 			w.folders = append(w.folders, dir)
 		}
 	}

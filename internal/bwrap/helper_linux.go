@@ -87,7 +87,8 @@ func decodeJob(encoded string) (job helperJob) {
 func (inv *invocation) addHelper(job helperJob, steps []Step, helperMounts bool) ([]string, *os.File) {
 	self, err := os.Executable()
 	ends, pairErr := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
-	if inv.err = errors.Join(inv.err, err, pairErr); pairErr != nil {
+	inv.err = errors.Join(inv.err, err, pairErr)
+	if pairErr != nil {
 		return nil, nil
 	}
 	if helperMounts {

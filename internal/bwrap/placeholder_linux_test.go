@@ -79,7 +79,8 @@ func TestNothingOfTheUsersIsRemoved(t *testing.T) {
 	tree.Write("ws/replaced/", "")
 	held.release()
 	expectOnDisk(t, tree, true, "ws/empty", "ws/filled/config", "ws/x/sibling", "ws/replaced")
-	if expectOnDisk(t, tree, false, "ws/x/y"); isMarked(tree.Path("ws/filled")) || isMarked(tree.Path("ws/x")) {
+	expectOnDisk(t, tree, false, "ws/x/y")
+	if isMarked(tree.Path("ws/filled")) || isMarked(tree.Path("ws/x")) {
 		t.Error("a folder that is in use is still marked")
 	}
 }

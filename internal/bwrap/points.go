@@ -50,7 +50,8 @@ func (s *survey) addRule(ctx context.Context, index int) error {
 		s.points = append(s.points, linksOnTheWay(s.disk, rule.Link)...)
 	}
 	for _, pattern := range append([]policy.Pattern{rule.Pattern}, rule.Except...) {
-		if s.points = append(s.points, point{path: pattern.Base}); pattern.Glob == "" {
+		s.points = append(s.points, point{path: pattern.Base})
+		if pattern.Glob == "" {
 			continue
 		}
 		matches, err := pattern.Expand(ctx, prune(s.disk, p.Files[:index], rule))

@@ -63,7 +63,8 @@ func (a *application) prepare() error {
 	// The folder ignores itself, in case a kill leaves it behind.
 	err := errors.Join(a.root.RemoveAll(a.staging), a.root.Mkdir(a.staging, 0o700), a.root.WriteFile(path.Join(a.staging, ".gitignore"), []byte("*\n"), 0o600))
 	for i, change := range a.changes {
-		if a.deleted[change.name] = !change.after.exists(); err == nil && change.after.exists() {
+		a.deleted[change.name] = !change.after.exists()
+		if err == nil && change.after.exists() {
 			err = a.stage(a.staged(i), change)
 		}
 	}

@@ -85,7 +85,8 @@ func (t *tree) export(out *bufio.Writer, label, parent string) error {
 		}
 		fmt.Fprintf(out, "M %s inline \"%s\"\ndata %d\n", source.mode, quote.Replace(name), source.size)
 		_, err = io.CopyN(out, source, source.size)
-		if source.Close(); err != nil {
+		source.Close()
+		if err != nil {
 			return fmt.Errorf("cannot read all of %s: %w", name, err)
 		}
 	}

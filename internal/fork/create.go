@@ -179,7 +179,8 @@ func (f *Fork) copyObjects(gitDir string) error {
 func (f *Fork) copyRefs(ctx context.Context) error {
 	original := f.original()
 	head, err := original.Line(ctx, "symbolic-ref", "-q", "HEAD")
-	if head = "ref: " + head; git.SaidNo(err) {
+	head = "ref: " + head
+	if git.SaidNo(err) {
 		head, err = original.Line(ctx, "rev-parse", "HEAD")
 	}
 	refs, refsErr := original.Run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")

@@ -81,7 +81,8 @@ func (f *Fork) list(ctx context.Context, dir, label string, known []string) (*tr
 	}
 	err = os.Mkdir(f.native(w.skeleton), 0o700)
 	for depth, level := 0, []string{"."}; len(level) > 0 && err == nil; depth++ {
-		if level, err = w.descend(ctx, level); depth == MaxDepth {
+		level, err = w.descend(ctx, level)
+		if depth == MaxDepth {
 			err = fmt.Errorf("folders are nested more than %d deep in %s", MaxDepth, files.Native(dir))
 		}
 	}
@@ -139,7 +140,8 @@ func (w *walk) entries(folder string) (names []string, err error) {
 		case entry.IsDir():
 			names = append(names, name+"/")
 		default:
-			if names = append(names, name); entry.Name() == ".gitignore" && entry.Type().IsRegular() && err == nil {
+			names = append(names, name)
+			if entry.Name() == ".gitignore" && entry.Type().IsRegular() && err == nil {
 				err = w.copyRules(name)
 			}
 		}

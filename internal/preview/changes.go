@@ -50,7 +50,8 @@ func (c *Changes) Add(before, after *policy.Policy, systems int) {
 			continue
 		}
 		c.seen[change] = len(c.Changes)
-		if change.From = DescribeOrigin(after, difference.Origin); systems > 1 {
+		change.From = DescribeOrigin(after, difference.Origin)
+		if systems > 1 {
 			change.OnlyOn = after.OS
 		}
 		c.Changes, c.Wider = append(c.Changes, change), c.Wider || change.Wider

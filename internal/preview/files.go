@@ -81,7 +81,8 @@ func (b *builder) candidates(lists *fileLists, rules policy.FileRules, op policy
 		case rule.Group == "" && rule.Origin.File != nil && b.full(lists.of(rule.Verdict)):
 		case rule.Group != "" && slices.Contains(groups, rule.Group):
 		case rule.Verdict == policy.Allow || !liftedLater(rules[i+1:], rule, op):
-			if chosen = append(chosen, rule); rule.Group != "" {
+			chosen = append(chosen, rule)
+			if rule.Group != "" {
 				groups = append(groups, rule.Group)
 			}
 		}

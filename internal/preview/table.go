@@ -43,7 +43,8 @@ func shownWidth(cell string) int {
 	width := utf8.RuneCountInString(cell) - strings.Count(cell, "`")
 	for outside := true; cell != ""; outside = !outside {
 		var part string
-		if part, cell, _ = strings.Cut(cell, "`"); outside {
+		part, cell, _ = strings.Cut(cell, "`")
+		if outside {
 			width -= 2 * strings.Count(part, "**")
 		}
 	}

@@ -78,7 +78,8 @@ func (l *launch) traceOutput(why string) {
 	l.untraced = why
 	tee := func(stream io.Writer) io.Writer {
 		tail := &trace.Tail{}
-		if l.tails = append(l.tails, tail); stream == nil {
+		l.tails = append(l.tails, tail)
+		if stream == nil {
 			return tail
 		}
 		return io.MultiWriter(tail, stream)

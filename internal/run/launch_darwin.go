@@ -71,7 +71,8 @@ func (l *launch) streamLog(tag string) (finish func(), err error) {
 	// The first line repeats the predicate once the stream is live.
 	giveUp := time.AfterFunc(4*logDelay, func() { _ = stream.Process.Kill() })
 	_, err = lines.ReadString('\n')
-	if giveUp.Stop(); err != nil {
+	giveUp.Stop()
+	if err != nil {
 		return nil, fmt.Errorf("log stream did not start: %w", stream.Wait())
 	}
 	read := make(chan struct{})

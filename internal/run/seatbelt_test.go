@@ -64,7 +64,8 @@ func TestSeatbeltLeavesNoProcessOfTheGroup(t *testing.T) {
 	}
 	defer output.Close()
 	process, err := startUnder(t, standIn, "sleep 600 &", outputEnd)
-	if outputEnd.Close(); err != nil {
+	outputEnd.Close()
+	if err != nil {
 		t.Fatal(err)
 	}
 	_, _ = process.Wait()

@@ -235,17 +235,20 @@ func (f *finder) privateKey(from int) {
 		if f.waits(start, read+len(line)) && !strings.Contains(after, "-----") {
 			return
 		}
-		if others++; hasBase64Run(body) {
+		others++
+		if hasBase64Run(body) {
 			end, others = read+len(strings.TrimRight(body, "\r\n")), 0
 		}
 		if dashes && end > start {
 			end = read + len(body)
 		}
-		if read += len(line); dashes || others > maxOtherLines {
+		read += len(line)
+		if dashes || others > maxOtherLines {
 			break
 		}
 	}
-	if f.waits(start, read); end > start {
+	f.waits(start, read)
+	if end > start {
 		f.add(start, end)
 	}
 }
@@ -253,7 +256,8 @@ func (f *finder) privateKey(from int) {
 func hasBase64Run(s string) bool {
 	const enough = 20
 	for i, length := 0, 0; i < len(s); i++ {
-		if length++; !isAlnum(s[i]) && s[i] != '+' && s[i] != '/' {
+		length++
+		if !isAlnum(s[i]) && s[i] != '+' && s[i] != '/' {
 			length = 0
 		} else if length == enough {
 			return true

@@ -56,7 +56,8 @@ func splitName(name string) []string {
 			if i > start {
 				words = append(words, lower[start:i])
 			}
-			if start = i; gap {
+			start = i
+			if gap {
 				start++
 			}
 		}

@@ -151,7 +151,8 @@ func TestRedactorOnMixedOutput(t *testing.T) {
 func TestRedactorShowsPromptsAtOnce(t *testing.T) {
 	for _, prompt := range []string{"Password: ", "Enter token:", "Proceed? y", "building...", "50% [====>", "s", "done\n"} {
 		var out strings.Builder
-		if _, _ = io.WriteString(secret.NewRedactor(&out, body), prompt); out.String() != prompt {
+		_, _ = io.WriteString(secret.NewRedactor(&out, body), prompt)
+		if out.String() != prompt {
 			t.Errorf("%q shows as %q", prompt, out.String())
 		}
 	}

@@ -125,7 +125,8 @@ func (f *finder) fits(shape shape, body string) bool {
 // longestPart measures the longest run of letters and digits.
 func longestPart(s string) (longest int) {
 	for i, length := 0, 0; i < len(s); i++ {
-		if length++; !isAlnum(s[i]) {
+		length++
+		if !isAlnum(s[i]) {
 			length = 0
 		}
 		longest = max(longest, length)

@@ -162,7 +162,8 @@ func (s *cursorScanner) advance() {
 		s.found = s.offset < s.pos || s.offset == s.pos && (!block || !closed)
 	case c == ',':
 		s.pos++
-		if s.expect = ExpectNothing; s.top().closing != 0 {
+		s.expect = ExpectNothing
+		if s.top().closing != 0 {
 			s.expectItem()
 		}
 	case c == ']' || c == '}':
@@ -172,7 +173,8 @@ func (s *cursorScanner) advance() {
 		s.openList()
 	default:
 		start := s.pos
-		if s.item(); s.pos == start {
+		s.item()
+		if s.pos == start {
 			s.pos++
 		}
 	}
@@ -181,7 +183,8 @@ func (s *cursorScanner) advance() {
 // skipToOffset passes blanks and line ends. A new line forgives a missing comma.
 func (s *cursorScanner) skipToOffset() {
 	start := s.pos
-	if s.skipSpace(); start <= s.offset {
+	s.skipSpace()
+	if start <= s.offset {
 		s.pos = min(s.pos, s.offset)
 	}
 	if (s.expect == ExpectNothing || s.lang == TOML) && strings.Contains(s.src[start:s.pos], "\n") {
@@ -219,7 +222,8 @@ func (s *cursorScanner) item() {
 	switch s.expect {
 	case ExpectKey:
 		s.value, s.holder = s.key(s.top().place, ExpectKey)
-		if s.expect = ExpectNothing; s.pos < s.offset && (s.accept('=') || s.accept(':')) {
+		s.expect = ExpectNothing
+		if s.pos < s.offset && (s.accept('=') || s.accept(':')) {
 			s.expect = ExpectValue
 		}
 	case ExpectValue:
@@ -243,7 +247,8 @@ func (s *cursorScanner) key(table place, as Expectation) (place, *Node) {
 			return table, nil
 		}
 		next := table.member(s.decoded(part, part.content(s.src)))
-		if s.skipBlanks(); s.lang == JSON || s.pos >= s.offset || len(next.path) > MaxDepth || !s.accept('.') {
+		s.skipBlanks()
+		if s.lang == JSON || s.pos >= s.offset || len(next.path) > MaxDepth || !s.accept('.') {
 			return next, table.node.asTable()
 		}
 		if table = next; table.node.Is(Array) {

@@ -21,7 +21,8 @@ func describeCursor(d *Document, c Cursor) string {
 	}
 	out := [...]string{ExpectKey: "key ", ExpectHeader: "header ", ExpectValue: "value "}[c.Expect]
 	for _, step := range c.Path {
-		if out += "/" + step.Key; step.Element {
+		out += "/" + step.Key
+		if step.Element {
 			out += "*"
 		}
 	}

@@ -23,7 +23,8 @@ func (p *parser) repeatKey(first, second *Node) {
 		problem = "is set twice, and the duplicate replaces the first value. Keep one, or merge the two."
 	}
 	n := len(p.doc.Errors)
-	if p.clash(first, second.KeySpan, problem); len(p.doc.Errors) > n {
+	p.clash(first, second.KeySpan, problem)
+	if len(p.doc.Errors) > n {
 		p.duplicates = append(p.duplicates, duplicate{err: n, first: first, second: second})
 	}
 }
@@ -43,7 +44,8 @@ func (n *Node) container() *Node {
 func (p *parser) repeatTable(table *Node, header text.Span) {
 	p.reopened = true
 	n := len(p.doc.Errors)
-	if p.clash(table, header, "is opened twice, which TOML forbids. Move these keys under its first header."); len(p.doc.Errors) > n {
+	p.clash(table, header, "is opened twice, which TOML forbids. Move these keys under its first header.")
+	if len(p.doc.Errors) > n {
 		p.duplicates = append(p.duplicates, duplicate{err: n, first: table, section: len(p.doc.sections)})
 	}
 }

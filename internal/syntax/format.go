@@ -77,7 +77,8 @@ func FormatKey(lang Language, key string) string {
 func FormatPath(lang Language, keys []string) string {
 	parts := make([]string, len(keys))
 	for i, key := range keys {
-		if parts[i] = key; !isBareKey(key) && (lang == TOML || !isBareKey(strings.TrimPrefix(key, "$"))) {
+		parts[i] = key
+		if !isBareKey(key) && (lang == TOML || !isBareKey(strings.TrimPrefix(key, "$"))) {
 			parts[i] = quote(lang, key)
 		}
 	}

@@ -26,7 +26,8 @@ func readJSON(source string, byIndentation bool) *parser {
 			repaired("Remove the byte order mark", replace(0, p.pos, "")))
 	}
 	root := p.doc.Root
-	if p.skip(); p.done() {
+	p.skip()
+	if p.done() {
 		root.Span = span(p.pos, p.pos)
 		p.report(Error{Kind: Empty, Span: root.Span, Message: "The file holds no JSON value. Write {} for no settings."})
 		return p

@@ -16,7 +16,8 @@ func (p *parser) key(inHeader bool) bool {
 			return false
 		}
 		p.parts = append(p.parts, keyPart{name, span(start, p.pos)})
-		if p.skipBlanks(); p.lang == JSON || len(p.parts) > MaxDepth+1 || !p.accept('.') {
+		p.skipBlanks()
+		if p.lang == JSON || len(p.parts) > MaxDepth+1 || !p.accept('.') {
 			return true
 		}
 		p.skipBlanks()

@@ -50,7 +50,8 @@ func (d *Document) indentUnit() string {
 // commaAfter returns the offset of the comma that follows an item, or -1.
 func (d *Document) commaAfter(item *Node) int {
 	s := scanner{lang: d.Language, src: d.Source, pos: item.Span.End}
-	if s.skipTrivia(); item.container().form == inline && s.peek() == ',' {
+	s.skipTrivia()
+	if item.container().form == inline && s.peek() == ',' {
 		return s.pos
 	}
 	return -1

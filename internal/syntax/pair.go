@@ -27,12 +27,14 @@ func (p *parser) assign(key text.Span) bool {
 	sign := p.lang.assignment()
 	if p.peek() != sign && (p.lang == JSON || p.openTables > 0) {
 		ahead := p.scanner
-		if ahead.skipTrivia(); ahead.peek() == sign {
+		ahead.skipTrivia()
+		if ahead.peek() == sign {
 			p.skipBesideSign()
 		}
 	}
 	alone := p.lastKeyAlone
-	if p.lastKeyAlone = false; p.accept(sign) {
+	p.lastKeyAlone = false
+	if p.accept(sign) {
 		return true
 	}
 	e := malformed(key, "This key needs "+string(sign)+" and a value after it.")
@@ -44,7 +46,8 @@ func (p *parser) assign(key text.Span) bool {
 	case p.pos > key.End && (isOneOf(c, `"'[{`) || isDigit(c) || p.at("true") || p.at("false")):
 		e.Message = "A " + string(sign) + " is missing between this key and its value."
 	default:
-		if p.lastKeyAlone = p.inList(); !alone {
+		p.lastKeyAlone = p.inList()
+		if !alone {
 			p.fail(e)
 		}
 		p.pos = key.End
@@ -82,7 +85,8 @@ func (p *parser) pairValue(node *Node) {
 // joinNextLine moves on to a TOML value that stands on the line after its key.
 func (p *parser) joinNextLine(afterSign int) {
 	ahead := p.scanner
-	if ahead.skipTrivia(); p.openTables > 0 && !ahead.done() && !isOneOf(ahead.peek(), ",]}") && !ahead.atPair() && !ahead.atHeader() {
+	ahead.skipTrivia()
+	if p.openTables > 0 && !ahead.done() && !isOneOf(ahead.peek(), ",]}") && !ahead.atPair() && !ahead.atHeader() {
 		p.skipBesideSign()
 		return
 	}

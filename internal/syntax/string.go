@@ -151,7 +151,8 @@ func (p *parser) unclosedProse(q quoted) bool {
 // before one that looks like TOML again.
 func (p *parser) endOfProse(end int) int {
 	for ahead := p.scanner; end < len(p.src); end = lineEnd(p.src, ahead.pos) {
-		if ahead.pos = blanksEnd(p.src, nextLine(p.src, end)); ahead.atPair() || ahead.atHeader() {
+		ahead.pos = blanksEnd(p.src, nextLine(p.src, end))
+		if ahead.atPair() || ahead.atHeader() {
 			break
 		}
 	}

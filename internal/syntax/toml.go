@@ -164,7 +164,8 @@ func (t *tomlParser) copyValue(node *Node, value *unstable.Node) {
 func (t *tomlParser) copyList(node *Node, kind Kind, list *unstable.Node) {
 	node.Kind, node.Span = kind, span(t.pos, t.pos+1)
 	t.brackets++
-	if t.limitNesting(t.brackets); !t.descend(1) {
+	t.limitNesting(t.brackets)
+	if !t.descend(1) {
 		return
 	}
 	t.pos++
@@ -178,7 +179,8 @@ func (t *tomlParser) copyList(node *Node, kind Kind, list *unstable.Node) {
 		if t.stopped {
 			return
 		}
-		if t.skip(); t.accept(',') {
+		t.skip()
+		if t.accept(',') {
 			t.skip()
 		}
 	}

@@ -6,7 +6,8 @@ import "strings"
 // and to name the mistake. It leaves the position at the start of a later line.
 func (t *tomlParser) salvage(offset int, reason string) {
 	errors, from := len(t.doc.Errors), t.pos
-	if t.skip(); t.pos <= offset && !t.done() {
+	t.skip()
+	if t.pos <= offset && !t.done() {
 		t.salvageExpression()
 		t.pos = nextLine(t.src, t.pos)
 	}
@@ -63,7 +64,8 @@ func (t *tomlParser) salvageHeader() {
 		for t.accept(']') {
 		}
 		e := malformed(span(start, t.pos), "This header is not closed. End it with "+closing+".")
-		if t.skipBlanks(); t.pos-keyEnd > len(closing) && t.src[t.pos-1] == ']' {
+		t.skipBlanks()
+		if t.pos-keyEnd > len(closing) && t.src[t.pos-1] == ']' {
 			e.Message = "The brackets of this header do not pair up. Write [name] for one table, or [[name]] for each of a list."
 		} else if t.atLineEnd() || t.atComment() {
 			e = e.repaired("Close the header", replace(keyEnd, max(keyEnd, blanksStart(t.src, t.pos)), closing))
@@ -89,12 +91,14 @@ func (t *tomlParser) setAside(start int) {
 // finishLine reports whatever follows a complete expression.
 func (t *tomlParser) finishLine() {
 	end := t.pos
-	if t.skipBlanks(); t.stopped || t.atLineEnd() {
+	t.skipBlanks()
+	if t.stopped || t.atLineEnd() {
 		return
 	}
 	if isOneOf(t.peek(), ",;") {
 		mark := t.pos
-		if t.pos = blanksEnd(t.src, mark+1); t.atLineEnd() || t.atComment() {
+		t.pos = blanksEnd(t.src, mark+1)
+		if t.atLineEnd() || t.atComment() {
 			t.fail(malformed(t.charAt(mark), "A TOML line ends without a comma or semicolon.").repaired("Remove it", replace(end, mark+1, "")))
 		}
 	}

@@ -64,7 +64,8 @@ func (b *Backend) Serve(ctx context.Context, session func(context.Context, *wire
 			defer conn.Close()
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
 			stream, ok := b.authenticate(ctx, conn)
-			if <-unauthenticated; ok {
+			<-unauthenticated
+			if ok {
 				session(ctx, stream)
 			}
 		})

@@ -104,7 +104,8 @@ func (e *looseEnds) track(key string, open bool, ending ...jsonrpc2.Message) {
 	if e.endings == nil {
 		e.endings = map[string][]jsonrpc2.Message{}
 	}
-	if e.endings[key] = ending; !open {
+	e.endings[key] = ending
+	if !open {
 		delete(e.endings, key)
 	}
 }

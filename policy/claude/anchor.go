@@ -53,7 +53,8 @@ func (a *anchorReview) top(l *layer, name string) *topFolder {
 	top := a.tops[name]
 	if top == nil {
 		top = &topFolder{}
-		if a.tops[name] = top; name != "" && !strings.ContainsAny(name, "*?[") {
+		a.tops[name] = top
+		if name != "" && !strings.ContainsAny(name, "*?[") {
 			top.inBase, top.inRoot = !l.managed() && a.Files.Exists(l.base+"/"+name), a.Files.Exists("/"+name)
 		}
 	}

@@ -45,7 +45,8 @@ var verbs = [...]string{policy.Deny: "**Refuses**", policy.Ask: "**Prompts for**
 
 func (c *config) describeRule(s setting, list policy.Verdict) format.Description {
 	r, found := parseRule(s.Text, list)
-	if r.setting = s; found != nil && !found.live {
+	r.setting = s
+	if found != nil && !found.live {
 		return format.Description{Markdown: "**This rule has no effect.**"}
 	}
 	if r.kind == pathRule {

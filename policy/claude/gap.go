@@ -50,7 +50,8 @@ func (c *config) reportUnsandboxedSecrets() {
 		if last == nil {
 			c.note(r.at(), quote(r.spec)+fact)
 		}
-		if last = r.layer; c.access == "" && c.OS != policy.Windows {
+		last = r.layer
+		if c.access == "" && c.OS != policy.Windows {
 			found := c.ignore(policy.Inert, r.at(), quote(r.spec)+fact+" Turn the sandbox on, and Read denies bind commands too.", c.enabling(r.layer))
 			found.Mild, found.Local = true, true
 		}

@@ -26,7 +26,8 @@ func (c *config) Grant(need format.Need) (format.Grant, bool) {
 	}
 	spelled := make([]string, len(need.Paths))
 	for i, name := range need.Paths {
-		if spelled[i] = c.Abbreviate(name); sandbox.IsGlob(name) {
+		spelled[i] = c.Abbreviate(name)
+		if sandbox.IsGlob(name) {
 			return format.Grant{}, false
 		}
 	}

@@ -105,7 +105,8 @@ func rules(others string, lines ...string) string {
 	mode := ""
 	for _, line := range lines {
 		list, rule, _ := strings.Cut(line, " ")
-		if byList[list] = append(byList[list], strconv.Quote(rule)); list == "mode" {
+		byList[list] = append(byList[list], strconv.Quote(rule))
+		if list == "mode" {
 			mode = `,"defaultMode":"` + rule + `"`
 		}
 	}

@@ -104,7 +104,8 @@ func matchedBy(r *rule) string { return "the " + r.listName() + " rule " + quote
 func (c *config) commandRule(list policy.Verdict, command string) (found *rule) {
 	for _, i := range c.bashRules().byStart[list].Of(command) {
 		if r := &c.rules[i]; r.matchesCommand(command) {
-			if found = r; !r.mixed {
+			found = r
+			if !r.mixed {
 				break
 			}
 		}
@@ -218,7 +219,8 @@ func (k *call) approval(command shell.Command) (o outcome, byRule bool) {
 		}
 	}
 	if r != nil && (o.verdict != policy.Allow || !r.mixed) {
-		if o, byRule = (outcome{policy.Allow, matchedBy(r), r.at()}), true; r.mixed {
+		o, byRule = (outcome{policy.Allow, matchedBy(r), r.at()}), true
+		if r.mixed {
 			return outcome{policy.Unknown, "whether a * before a final :* is a wildcard is not documented", r.at()}, false
 		}
 	}

@@ -43,7 +43,8 @@ func TestCopyStandsInForTheUserFile(t *testing.T) {
 	files := tree{user: rules("", "deny Bash(a)"), name: rules("", "deny Bash(b)", "mode auto")}
 	for _, named := range []bool{false, true} {
 		w := load(t, files)
-		if w.request.Focus = w.Path(name); named {
+		w.request.Focus = w.Path(name)
+		if named {
 			w.request.Config = w.Path(name)
 		}
 		w.reload()
@@ -54,7 +55,8 @@ func TestCopyStandsInForTheUserFile(t *testing.T) {
 	}
 	w := load(t, tree{user: "-> {ROOT}/" + name, name: "{}"})
 	w.request.Focus = w.Path(name)
-	if w.reload(); len(w.Layers) != 1 || w.Layers[0].Off != "" {
+	w.reload()
+	if len(w.Layers) != 1 || w.Layers[0].Off != "" {
 		t.Errorf("a linked copy is the user's file, got %+v", w.Layers)
 	}
 }

@@ -23,7 +23,8 @@ func (c *config) readRules() {
 	for _, l := range c.layers {
 		for _, list := range lists {
 			for _, node := range c.ruleList(l, list) {
-				if total++; strings.HasPrefix(node.Text, toolRead) || strings.HasPrefix(node.Text, toolEdit) {
+				total++
+				if strings.HasPrefix(node.Text, toolRead) || strings.HasPrefix(node.Text, toolEdit) {
 					paths++
 				}
 			}
@@ -39,7 +40,8 @@ func (c *config) readRules() {
 	}
 	for i := range c.rules {
 		r := &c.rules[i]
-		if c.counts[r.kind]++; r.list != policy.Allow {
+		c.counts[r.kind]++
+		if r.list != policy.Allow {
 			c.blockers = append(c.blockers, r)
 		}
 	}
@@ -55,14 +57,17 @@ func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pat
 			continue
 		}
 		r, found := parseRule(node.Text, list)
-		if r.setting = (setting{l, node}); found != nil {
-			if c.reportFlaw(&r, found); !found.live {
+		r.setting = (setting{l, node})
+		if found != nil {
+			c.reportFlaw(&r, found)
+			if !found.live {
 				continue
 			}
 		}
 		if r.kind == pathRule {
 			usable := c.anchorPath(&r, &specs[0])
-			if specs = specs[1:]; !usable && !c.reportUnusable(&r) {
+			specs = specs[1:]
+			if !usable && !c.reportUnusable(&r) {
 				continue
 			}
 			if r.path.negated {

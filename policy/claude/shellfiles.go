@@ -185,7 +185,8 @@ func (f *shellFiles) ruleEntry(r *rule, deep bool) sandbox.Entry {
 	p := r.path
 	entry := sandbox.Entry{Spelled: p.Base, Literal: true, Origin: r.at(), Quiet: true, Unsure: p.doubt != "", Why: p.doubt}
 	if p.Glob != "" {
-		if entry.Base, entry.Spelled, entry.Literal = p.Base, p.Glob, false; p.deep && !deep {
+		entry.Base, entry.Spelled, entry.Literal = p.Base, p.Glob, false
+		if p.deep && !deep {
 			entry.Spelled = p.tail
 		}
 	}
@@ -210,7 +211,8 @@ func (f *shellFiles) splitPartial() {
 			doubt := lowered
 			doubt.Verdict, doubt.Why = policy.Unknown, "whether the sandbox gets a rule's depth and ! exceptions is not documented"
 			rules = append(rules, doubt)
-			if lowered.Except = slices.Concat(lowered.Except, r.path.except); r.path.deep {
+			lowered.Except = slices.Concat(lowered.Except, r.path.except)
+			if r.path.deep {
 				if lowered.Pattern.Base != f.policy.Workspace {
 					continue
 				}

@@ -161,7 +161,8 @@ func TestEscapes(t *testing.T) {
 	}}.build(t).Policy
 	var got []string
 	for _, escape := range p.Escapes {
-		if got = append(got, string(escape.Kind)+" "+strings.Fields(escape.Detail)[0]); strings.Contains(escape.Name+escape.Detail, "hunter2") {
+		got = append(got, string(escape.Kind)+" "+strings.Fields(escape.Detail)[0])
+		if strings.Contains(escape.Name+escape.Detail, "hunter2") {
 			t.Errorf("%+v shows an argument", escape)
 		}
 	}

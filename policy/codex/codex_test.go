@@ -77,7 +77,8 @@ func (s scene) build(t testing.TB) *world {
 		w.Write("ws/.git/HEAD", "")
 	}
 	m := format.NewMachine([]string{"HOME=" + w.Home, "TMPDIR=" + w.TempDir, "PATH=" + w.Path("bin")})
-	if m.SystemRoot, m.OS = w.Root, s.os; s.os == "" {
+	m.SystemRoot, m.OS = w.Root, s.os
+	if s.os == "" {
 		m.OS = policy.Linux
 	}
 	w.request.Machine = m

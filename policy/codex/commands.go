@@ -58,7 +58,8 @@ func (l *loader) openRules() {
 	l.layers = append(append(l.layers, open(systemFolder(l.Machine))...), open(l.codexHome)...)
 	for _, folder := range l.project.configured {
 		for _, layer := range open(path.Join(folder, projectFolder)) {
-			if l.applyTrust(layer, folder); layer.Off != "" && len(parseRules(layer).Rules) > 0 {
+			l.applyTrust(layer, folder)
+			if layer.Off != "" && len(parseRules(layer).Rules) > 0 {
 				l.remarkUntrusted(policy.Origin{File: layer.File, Span: parseRules(layer).Rules[0].Span}, folder)
 			}
 			l.layers = append(l.layers, layer)

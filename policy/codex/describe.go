@@ -155,7 +155,8 @@ func (l *loader) describeRule(layer *format.Layer, offset int) (format.Descripti
 	var first *rules.Rule
 	for i, origin := range l.commands.origins {
 		if rule := &l.commands.rules[i]; origin.File == layer.File && origin.Span.Touches(offset) && (first == nil || rule.Decision == first.Decision) {
-			if patterns = append(patterns, rule.String()); first == nil {
+			patterns = append(patterns, rule.String())
+			if first == nil {
 				first, description.Span = rule, origin.Span
 			}
 		}

@@ -93,7 +93,8 @@ func (l *loader) escapeServers(servers []*syntax.Node) {
 		case !l.serverRuns(server):
 		case command != nil:
 			identity := identityOf(command, server.Get("args"), server.Get("env"), server.Get("env_vars"), server.Get("cwd"))
-			if l.escape(policy.MCPServer, server.Key, outsideSandbox, identity, server); !noted {
+			l.escape(policy.MCPServer, server.Key, outsideSandbox, identity, server)
+			if !noted {
 				l.note(l.atKey(server), "MCP servers that Codex starts run outside its sandbox, with all your rights.")
 				noted = true
 			}

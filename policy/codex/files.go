@@ -78,7 +78,8 @@ func (l *loader) lowerFiles() {
 	var globs []entry
 	for i := range l.entries {
 		e := &l.entries[i]
-		if e.target = l.resolve(e.path); e.glob != "" {
+		e.target = l.resolve(e.path)
+		if e.glob != "" {
 			globs = append(globs, *e)
 		} else if !e.listed || !l.isMissing(e.path) || !isProtected(l.entries, e.path) {
 			t.add(*e)
@@ -190,7 +191,8 @@ func (l *loader) emitEntry(t *layout, e *entry) {
 		if l.isMasked(t, e) {
 			return
 		}
-		if add(policy.Read, policy.Allow); l.carvesOut(t, e) {
+		add(policy.Read, policy.Allow)
+		if l.carvesOut(t, e) {
 			add(policy.Write, policy.Deny)
 		}
 	case protect:

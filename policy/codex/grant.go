@@ -170,7 +170,8 @@ func (g *grant) setAccess(file, profile, name string, a access) {
 func (g *grant) setSubpath(file, profile, sub string, a access) {
 	keys := []string{permissionsKey, profile, "filesystem", workspaceToken}
 	if whole := g.profile.Get("filesystem", workspaceToken); whole.Is(syntax.String) && !g.keptWhole {
-		if g.keptWhole = true; g.layerAt(file).Root().Get(keys...) != nil {
+		g.keptWhole = true
+		if g.layerAt(file).Root().Get(keys...) != nil {
 			addChange(&g.Remedy, file, remove(whole))
 		}
 		g.set(file, whole.Text, append(slices.Clip(keys), ".")...)
@@ -181,7 +182,8 @@ func (g *grant) setSubpath(file, profile, sub string, a access) {
 func (g *grant) network(host string) bool {
 	feature, enabled := g.proxyFeature()
 	on, _ := g.networkSwitch()
-	if g.Remedy.Title = "Let commands reach " + host; host == "" {
+	g.Remedy.Title = "Let commands reach " + host
+	if host == "" {
 		g.Remedy.Title = "Let commands reach every host"
 	}
 	if g.policy.Network.Mode == policy.NetworkOpen || host == "" && enabled.IsTrue() || g.posture.mode == readOnly && g.posture.selector == nil {
@@ -234,7 +236,8 @@ func (g *grant) variables(values map[string]string) {
 		}
 		list := included[0].Parent
 		addChange(&g.Remedy, g.fileFor(list), includeVariable(list, name))
-		if kept = append(kept, name); list.Is(syntax.Array) {
+		kept = append(kept, name)
+		if list.Is(syntax.Array) {
 			g.override(slices.Clone(kept), list.Path())
 		} else {
 			g.override("include", append(list.Path(), name))

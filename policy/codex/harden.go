@@ -148,7 +148,8 @@ func (g *grant) addRules(file string, boundary format.Boundary) {
 	}
 	edit := text.Edit{New: lines.String()}
 	if existing, err := g.Files.Read(file); err == nil && existing.Text != "" {
-		if edit.Start, edit.End = len(existing.Text), len(existing.Text); !strings.HasSuffix(existing.Text, "\n") {
+		edit.Start, edit.End = len(existing.Text), len(existing.Text)
+		if !strings.HasSuffix(existing.Text, "\n") {
 			edit.New = "\n" + edit.New
 		}
 		if strings.Contains(existing.Text, "\r\n") {

@@ -65,7 +65,8 @@ func (l *loader) listDisplaced() {
 	}
 	focus := l.layerAt(l.Focus)
 	layer := focus.Dialect.Require(l.Machine, l.Config, focus.Role)
-	if layer.Off = l.Abbreviate(l.Focus) + " stands in for it"; l.layerAt(l.Config) == nil {
+	layer.Off = l.Abbreviate(l.Focus) + " stands in for it"
+	if l.layerAt(l.Config) == nil {
 		l.layers = append(l.layers, layer)
 	}
 }

@@ -116,7 +116,8 @@ func selectorOf(stack []*source) *syntax.Node {
 			return selector
 		}
 		if own := s.root.Get(modeKey); mode == nil && own.Is(syntax.String) {
-			if mode = own; s.flag == "" {
+			mode = own
+			if s.flag == "" {
 				break
 			}
 		}

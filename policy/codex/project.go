@@ -153,7 +153,8 @@ func (l *loader) openProjectLayers() {
 	}
 	if named {
 		layer := configDialect.Require(l.Machine, file.path, format.Project)
-		if layer.Foreign = true; !file.inForce {
+		layer.Foreign = true
+		if !file.inForce {
 			assume(layer, "Codex reads it only when started in "+l.Abbreviate(path.Dir(path.Dir(file.path)))+" or below")
 		}
 		l.push(layer, path.Dir(file.path))
@@ -173,7 +174,8 @@ func (l *loader) applyTrust(layer *format.Layer, folder string) {
 	if l.project.layerLevel(folder).AsString() == trusted {
 		return
 	}
-	if layer.Foreign = true; layer.Path != l.Config {
+	layer.Foreign = true
+	if layer.Path != l.Config {
 		layer.Off, layer.Assumed = "the project is not trusted", l.project.assumed
 	}
 }

@@ -90,7 +90,8 @@ func (l *loader) requiredPosture() posture {
 	}
 	fallback := l.requirements.Get(selectorKey)
 	p := posture{name: cmp.Or(fallback.AsString(), ":workspace"), origin: l.at(cmp.Or(fallback, allowed)), selector: fallback, imposed: true}
-	if p.mode = builtInMode(p.name); l.definedProfiles.Get(p.name) == nil {
+	p.mode = builtInMode(p.name)
+	if l.definedProfiles.Get(p.name) == nil {
 		p.mode = cmp.Or(p.mode, readOnly) // checkRequirements refuses the name
 	}
 	if selector != nil {

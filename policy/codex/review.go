@@ -105,7 +105,8 @@ func (l *loader) reviewWorkspaceTable(i int) {
 	default:
 		d = l.surprise(policy.Inert, origin, `This table is not used under sandbox_mode = "danger-full-access", where there is no sandbox at all. It applies only to "workspace-write".`)
 	}
-	if d.because(l.atKey(own), "chosen here"); own.Key == modeKey {
+	d.because(l.atKey(own), "chosen here")
+	if own.Key == modeKey {
 		d.offerIn(l.at(own), true, `Set sandbox_mode = "workspace-write"`, syntax.Replace{Node: own, Value: workspaceWrite})
 	}
 	d.choice("Remove [sandbox_workspace_write]", remove(table))

@@ -57,7 +57,8 @@ func (l *loader) reviewIncluded(table *syntax.Node, included []*syntax.Node) {
 		}
 		for _, step := range l.policy.Environment[:len(l.policy.Environment)-1] {
 			if step.Action == policy.EnvKeepOnly && !slices.ContainsFunc(step.Names, supplied) || step.Action == policy.EnvDrop && !(policy.Environment{step}).Passes(name) {
-				if lost = append(lost, name); first == nil {
+				lost = append(lost, name)
+				if first == nil {
 					first, cause = pattern, step.Origin
 				}
 				break

@@ -58,7 +58,8 @@ func (l *loader) nearTrustEntry(folder string) *syntax.Node {
 		if meant == "" || entry.Get("trust_level").AsString() != trusted {
 			continue
 		}
-		if meant = l.Locate(meant, "/"); l.worthResolving(entry) {
+		meant = l.Locate(meant, "/")
+		if l.worthResolving(entry) {
 			meant = l.Files.Resolve(meant)
 		}
 		if files.Within(folder, meant) && len(meant) > bestLength {

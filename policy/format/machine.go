@@ -42,7 +42,8 @@ func NewMachine(environ []string) *Machine {
 	if m.OS == policy.Windows {
 		home = m.Getenv("USERPROFILE")
 	}
-	if m.Home = "/<home>"; filepath.IsAbs(home) {
+	m.Home = "/<home>"
+	if filepath.IsAbs(home) {
 		m.Home = files.FromNative(home)
 	}
 	return m

@@ -37,7 +37,8 @@ func (c *config) parse(spelled string) (entry, error) {
 		if err != nil {
 			return e, err
 		}
-		if e.meant, e.pattern = pattern.Base, pattern; c.OS == policy.Linux {
+		e.meant, e.pattern = pattern.Base, pattern
+		if c.OS == policy.Linux {
 			e.pattern.Needs = policy.NeedsPath
 		}
 	}

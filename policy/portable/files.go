@@ -45,7 +45,8 @@ func (c *config) operations() (ops policy.Op) {
 	deny := func(op policy.Op, cause toggle, why string) {
 		c.add(policy.FileRule{Ops: op, Verdict: policy.Deny, Pattern: policy.Tree("/"), Origin: cause.origin, Why: why})
 	}
-	if ops = policy.Read; !c.read.on {
+	ops = policy.Read
+	if !c.read.on {
 		ops = 0
 		deny(policy.Read, c.read, "permissions.read is off")
 	}

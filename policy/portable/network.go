@@ -26,7 +26,8 @@ func (c *config) lowerNetwork() {
 	case lists == nil:
 		network.Hosts = []policy.HostRule{{Host: "*", Verdict: policy.Allow, Origin: c.network.origin}}
 	default:
-		if network.Origin = lists[0].at(); len(lists[0].Children) == 0 {
+		network.Origin = lists[0].at()
+		if len(lists[0].Children) == 0 {
 			c.ignore(policy.Overridden, network.Origin, "With an empty list no host can be reached, although permissions.network is true. Name the hosts, or remove the key to allow all.").Mild = true
 		}
 	}

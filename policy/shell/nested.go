@@ -96,7 +96,8 @@ func (s *search) follow(command Command, depth int) {
 	inner := command.findActions()
 	if source, ok := command.innerScript(); ok {
 		script, err := Parse(source)
-		if inner = script.Commands; err != nil {
+		inner = script.Commands
+		if err != nil {
 			s.err = err
 		}
 	}

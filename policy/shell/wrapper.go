@@ -81,7 +81,8 @@ func (c Command) Unwrap() (Command, bool) {
 func (c Command) with(words []Word) Command {
 	spelled := make([]string, len(words))
 	for i, word := range words {
-		if spelled[i] = word.Text; word.Has == 0 {
+		spelled[i] = word.Text
+		if word.Has == 0 {
 			spelled[i] = quoteWord(word.Text, i == 0)
 		}
 	}

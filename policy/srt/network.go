@@ -15,7 +15,8 @@ import (
 func (s *settings) lowerNetwork() {
 	network, table := &s.p.Network, s.root.Get("network")
 	if s.Access != "" {
-		if network.Origin = s.Access.Origin(); s.Access != format.ReadOnly {
+		network.Origin = s.Access.Origin()
+		if s.Access != format.ReadOnly {
 			network.Mode = policy.NetworkOpen
 		}
 		return

@@ -64,7 +64,8 @@ func (Format) Load(r format.Request) (*format.Config, error) {
 	}
 	s := &settings{Request: r, p: &policy.Policy{Agent: policy.Srt, OS: r.OS, Home: r.Home, Workspace: r.Resolve(r.Dir)}}
 	config := &format.Config{Policy: s.p, Assistant: s}
-	if s.open(); s.layer != nil {
+	s.open()
+	if s.layer != nil {
 		config.Layers = []*format.Layer{s.layer}
 		if fault, ok := s.layer.Fault(); ok {
 			s.p.Faults = append(s.p.Faults, fault)

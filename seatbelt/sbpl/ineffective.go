@@ -57,7 +57,8 @@ func (m *machine) lastMatch(op operation, a *access) *rule {
 		return nil
 	}
 	for _, r := range m.profile.rules[op] {
-		if m.steps++; r.filter != nil {
+		m.steps++
+		if r.filter != nil {
 			m.steps += r.filter.size + r.filter.bytes/16
 		}
 	}

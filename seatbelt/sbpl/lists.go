@@ -55,7 +55,8 @@ func walkCells(c *call) value {
 		if !ok {
 			return c.reject(c.args[0], "a longer list")
 		}
-		if v = cell.tail; c.name[i] == 'a' {
+		v = cell.tail
+		if c.name[i] == 'a' {
 			v = cell.head
 		}
 	}

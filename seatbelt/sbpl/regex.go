@@ -80,7 +80,8 @@ func units(s string, bytes bool) []rune {
 	}
 	out := make([]rune, len(s))
 	for i := range out {
-		if out[i] = rune(s[i]); s[i] >= utf8.RuneSelf {
+		out[i] = rune(s[i])
+		if s[i] >= utf8.RuneSelf {
 			out[i] += 0xE000
 		}
 	}

@@ -41,7 +41,8 @@ func record[T any](f *fixture, list *[]T, item T) {
 }
 
 func (f *fixture) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, error) {
-	if record(f, &f.lookups, host); !strings.HasSuffix(host, ".test") {
+	record(f, &f.lookups, host)
+	if !strings.HasSuffix(host, ".test") {
 		return nil, errors.New("no such host")
 	}
 	return []netip.Addr{netip.MustParseAddr("::ffff:127.0.0.1")}, nil
@@ -200,7 +201,8 @@ func TestRealClientThroughTheEnvironment(t *testing.T) {
 			t.Fatal(err)
 		}
 		body, err := io.ReadAll(response.Body)
-		if response.Body.Close(); err != nil || string(body) != "PUT a.test/up "+large {
+		response.Body.Close()
+		if err != nil || string(body) != "PUT a.test/up "+large {
 			t.Fatalf("%v: %.60q", err, body)
 		}
 	}

@@ -89,7 +89,8 @@ func readRequest(from *bufio.Reader) (*request, error) {
 }
 
 func (req *request) setTarget(target string) error {
-	if req.authority = target; req.method != "CONNECT" {
+	req.authority = target
+	if req.method != "CONNECT" {
 		scheme, rest, _ := strings.Cut(target, "://")
 		if !strings.EqualFold(scheme, "http") {
 			return errors.New("ask for an http:// URL, or use CONNECT")
@@ -116,7 +117,8 @@ func isHost(host string) bool {
 	}
 	last := ""
 	for label := range strings.SplitSeq(host, ".") {
-		if last = label; label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		last = label
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 			return false
 		}
 	}

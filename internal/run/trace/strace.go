@@ -186,7 +186,8 @@ func attemptOf(c call, o operand, name string) Attempt {
 	has := func(flag string) bool { return strings.Contains(c.text, flag) }
 	switch {
 	case strings.Contains(c.name, "access"):
-		if attempt.Probe = true; has("W_OK") {
+		attempt.Probe = true
+		if has("W_OK") {
 			attempt.Op = policy.Write
 		}
 	case isLookup(c.name) || has("O_PATH") || c.name == "execve":

@@ -40,7 +40,8 @@ const report = `7 execve("/usr/bin/bwrap", ["bwrap"], 0x1 /* 0 vars */) = 0
 func expect(t *testing.T, read func(found func(Attempt)), want ...Attempt) {
 	t.Helper()
 	var got []Attempt
-	if read(func(a Attempt) { got = append(got, a) }); !slices.Equal(got, want) {
+	read(func(a Attempt) { got = append(got, a) })
+	if !slices.Equal(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }

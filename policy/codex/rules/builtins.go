@@ -240,7 +240,8 @@ func (c *call) networkRule() {
 		c.refuse("protocol", "The protocol must be one of %s.", strings.Join(protocols, ", "))
 	}
 	rule := HostRule{host, c.decision(true), c.span}
-	if c.justification(); !c.failed {
+	c.justification()
+	if !c.failed {
 		c.Hosts = append(c.Hosts, rule)
 	}
 }

@@ -43,7 +43,8 @@ func (r *reader) translate(start, end int) []byte {
 
 func (t *translator) step() {
 	from := t.at
-	if t.at++; t.source[from] > ' ' {
+	t.at++
+	if t.source[from] > ' ' {
 		t.tokens++
 	}
 	switch c := t.source[from]; {
@@ -161,7 +162,8 @@ func (t *translator) quoted(from int, prefix string) {
 		if c == '\n' && len(quote) == 1 {
 			return // the parser reports it
 		}
-		if special = special || c == '\\' || c == '\r' || c >= 0x80; c == '\\' {
+		special = special || c == '\\' || c == '\r' || c >= 0x80
+		if c == '\\' {
 			t.at++
 		}
 	}
@@ -170,7 +172,8 @@ func (t *translator) quoted(from int, prefix string) {
 		return
 	}
 	content.End = t.at
-	if t.at += len(quote); special {
+	t.at += len(quote)
+	if special {
 		t.blank(from, t.at)
 		copy(t.text[from-t.start:], "(0")
 		t.text[t.at-1-t.start] = ')'
