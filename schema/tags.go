@@ -6,7 +6,6 @@ import "strings"
 const (
 	TagPath    = "path"     // the value names a file or a folder
 	TagKeyPath = "key:path" // the key does
-	TagGlob    = "glob"     // the path may be a pattern
 	TagSandbox = "sandbox"  // the key shapes what the agent may do
 	TagCommand = "command"  // the value names a program that the agent runs
 	TagSecret  = "secret"   // the value is never shown

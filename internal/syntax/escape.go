@@ -54,7 +54,6 @@ func unescapeUTF16(s string) (r rune, size int) {
 
 // piece is a run of a string's content: plain text, or one escape.
 type piece struct {
-	offset           int
 	written, meaning string
 }
 
@@ -68,7 +67,6 @@ func pieces(lang Language, content string) iter.Seq[piece] {
 	return func(yield func(piece) bool) {
 		for offset := 0; offset < len(content); {
 			next := firstPiece(lang, content[offset:])
-			next.offset = offset
 			if !yield(next) {
 				return
 			}

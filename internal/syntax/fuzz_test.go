@@ -162,7 +162,7 @@ func exercise(t *testing.T, d *Document) {
 		}
 	}
 	for i, node := range below(d.Root) {
-		inside(node.Span, node.KeySpan, d.Extent(node), d.TextSpan(node, 1, len(node.Text)))
+		inside(node.Span, node.KeySpan, d.Extent(node))
 		d.EscapedPath(node.Span)
 		changes := []Change{Remove{node}, Move{node, path("m.n")}, Replace{node, Object{{"k", 1}}}, Set{append(node.Path(), "k"), 1}, Append{node.Path(), []any{1}}}
 		if edits, err := d.Edits(changes[(i+len(d.Source))%len(changes)]); err == nil {

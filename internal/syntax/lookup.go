@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"sort"
-	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
@@ -101,44 +100,4 @@ func (d *Document) Extent(node *Node) text.Span {
 		}
 	}
 	return extent
-}
-
-// TextSpan returns where node.Text[from:to] is written. For anything but a string it is node.Span.
-func (d *Document) TextSpan(node *Node, from, to int) text.Span {
-	if node == nil {
-		return text.Span{}
-	}
-	if node.Kind != String || node.Span.End > len(d.Source) || node.Span.Empty() {
-		return node.Span
-	}
-	s := scanner{lang: d.Language, src: d.Source[:node.Span.End], pos: node.Span.Start}
-	q := quoted{start: node.Span.Start, end: node.Span.End, open: s.openingQuote()}
-	q.close = q.open
-	content := q.content(d.Source)
-	if len(q.open) > 1 { // a line break after the opening quotes is not part of the text
-		content = strings.TrimPrefix(strings.TrimPrefix(content, "\r"), "\n")
-	}
-	start := q.end - len(q.close) - len(content)
-	locate := func(offset int) int {
-		offset = min(max(offset, 0), len(node.Text))
-		if q.escapes() {
-			offset = writtenOffset(d.Language, content, offset)
-		}
-		return start + offset
-	}
-	return span(locate(from), locate(max(from, to)))
-}
-
-func writtenOffset(lang Language, content string, decoded int) int {
-	for p := range pieces(lang, content) {
-		switch {
-		case decoded >= len(p.meaning):
-			decoded -= len(p.meaning)
-		case p.isEscape():
-			return p.offset
-		default:
-			return p.offset + decoded
-		}
-	}
-	return len(content)
 }

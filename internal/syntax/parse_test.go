@@ -223,8 +223,6 @@ func TestLookups(t *testing.T) {
 		{at(d, "h.0").Span, "[[h]]"},
 		{d.Extent(at(d, "p.a")), source[len(text.ByteOrderMark):strings.Index(source, "\r\n\r\n")]},
 		{d.Extent(at(d, "p.a.x.y.1.k")), `k = "a\tb\u00e9c"`},
-		{d.TextSpan(at(d, "p.a.x.y.1.k"), 2, 5), `b\u00e9`},
-		{d.TextSpan(at(d, "p.b.m"), 1, 2), "b"},
 		{d.Comments[0], "# one"},
 	} {
 		if got := c.got.Of(source); got != c.want {

@@ -39,8 +39,6 @@ const (
 	Redirection
 	// Control is any structure other than &&, ||, ; and |: subshells, loops, functions, ! and &.
 	Control
-
-	expansions = Tilde | Glob | Variable | Substitution
 )
 
 // Word is one argument.
@@ -78,9 +76,6 @@ type Script struct {
 
 // Plain reports whether the script is only fixed words joined by &&, ||, ; and |.
 func (s Script) Plain() bool { return s.Has == 0 }
-
-// Plain reports whether nothing in the command is expanded, so that its words are certain.
-func (c Command) Plain() bool { return c.Has&expansions == 0 }
 
 // Argv returns the text of the words.
 func (c Command) Argv() []string {

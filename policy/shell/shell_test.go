@@ -45,7 +45,7 @@ func TestCommandParts(t *testing.T) {
 	script, _ := shell.Split([]string{"/bin/bash", "-o", "pipefail", "-lc", `A="x y" sort  "-r" <in >>out 2>&1`})
 	got := script.Commands[0]
 	redirects := []shell.Redirect{{Target: shell.Word{Text: "in"}, Reads: true}, {Target: shell.Word{Text: "out"}, Writes: true}}
-	if got.Text != `sort  "-r"` || !slices.Equal(got.Assignments, []string{"A=x y"}) || !slices.Equal(got.Redirects, redirects) || !got.Plain() {
+	if got.Text != `sort  "-r"` || !slices.Equal(got.Assignments, []string{"A=x y"}) || !slices.Equal(got.Redirects, redirects) || got.Has != shell.Assignment|shell.Redirection {
 		t.Errorf("got %+v", got)
 	}
 }
