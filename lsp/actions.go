@@ -100,7 +100,10 @@ func (m *menu) addCommands() {
 		if !m.wants(kind) || action.Acts && m.view.settings.Restricted {
 			continue
 		}
-		given := argument{URI: string(m.uriOf(m.view, m.Layer.Path)), View: action.View, Command: action.Command, Harden: action.Harden, Show: action.Kind == analysis.Runs || action.Verb == "audit"}
+		given := argument{
+			URI: string(m.uriOf(m.view, m.Layer.Path)), View: action.View, Command: action.Command, Harden: action.Harden,
+			Show: action.Kind == analysis.Runs || action.Verb == "audit",
+		}
 		m.actions = append(m.actions, protocol.CodeAction{Title: action.Title, Kind: &kind, Command: given.command(action.Title, action.Verb)})
 	}
 }

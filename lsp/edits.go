@@ -88,7 +88,8 @@ func (s *server) applyEdit(ctx context.Context, label string, rewrites ...analys
 		return errors.New("this editor cannot be asked to make that edit")
 	}
 	var outcome protocol.ApplyWorkspaceEditResult
-	if err := s.call(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Label: &label, Edit: *edit}, &outcome); err != nil || outcome.Applied {
+	params := &protocol.ApplyWorkspaceEditParams{Label: &label, Edit: *edit}
+	if err := s.call(ctx, protocol.MethodWorkspaceApplyEdit, params, &outcome); err != nil || outcome.Applied {
 		return err
 	}
 	return errors.New(strings.TrimSpace("the editor did not make the edit. " + of(outcome.FailureReason)))

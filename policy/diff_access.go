@@ -106,8 +106,7 @@ func (d *differ) environment() {
 	before, after := d.before.Environment, d.after.Environment
 	compare := func(subject, name string, origin Origin) {
 		was, is := before.Passes(name), after.Passes(name)
-		state := map[bool]string{true: "passed", false: "withheld"}
-		d.add(Difference{"environment", subject, state[was], state[is], is, origin})
+		d.add(Difference{"environment", subject, passage(was), passage(is), is, origin})
 	}
 	compare("any variable", Anything, Default)
 	fill := strings.NewReplacer("*", Anything, "?", "\x01")
@@ -131,4 +130,11 @@ func (d *differ) environment() {
 			d.add(Difference{"environment", step.Names[0], "set", "not set", false, step.Origin})
 		}
 	}
+}
+
+func passage(passes bool) string {
+	if passes {
+		return "passed"
+	}
+	return "withheld"
 }

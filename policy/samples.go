@@ -61,7 +61,8 @@ func globSamples(glob string, maxDepth int) []string {
 // globChoices splits a glob into parts, each with the texts that may stand for it.
 func globChoices(glob string, maxDepth int) (parts [][]string) {
 	for glob != "" {
-		choices, size := []string(nil), 1
+		var choices []string
+		size := 1
 		switch {
 		case strings.HasPrefix(glob, "**/") || glob == "**":
 			choices, size = folderChoices(maxDepth), min(len(glob), 3)

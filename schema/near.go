@@ -62,6 +62,7 @@ func lettersOf(name string) string {
 	}, strings.ToLower(name))
 }
 
+// sameWords compares the first letters before the rest, as that spares most names an allocation.
 func sameWords(a, b string) bool {
 	return a != "" && b != "" && (a[0] == '-' || b[0] == '-' || a[0]|0x20 == b[0]|0x20) && lettersOf(a) == lettersOf(b)
 }

@@ -81,7 +81,7 @@ func (a *app) printReport(r *report, output *outputFormat) error {
 func (a *app) printFixes(r *report) error {
 	paint := a.painterFor(a.stderr)
 	for _, file := range r.files {
-		line := ""
+		var line string
 		switch name := r.display(file.Source.Path); {
 		case file.NotFixed != nil:
 			line = paint(yellow, "not fixed") + ": " + paint(plain, name+": "+file.NotFixed.Error())

@@ -36,7 +36,7 @@ func TestCheckFindsOurFilesUnderAFolderAndNoOthers(t *testing.T) {
 		"ws/.cargo/config.toml":                   "[build]\njobs = 2\n",
 		"ws/.cursor/sandbox.json":                 `{"type": "workspace_readwrite"}`,
 		"ws/node_modules/p/.claude/settings.json": "{",
-		"ws/dotfiles/dot_codex/config.toml":       "\ufeff# ü\r\nsandbox_mode = \"read-onyl\"\r\n",
+		"ws/dotfiles/dot_codex/config.toml":       "\ufeff# ü\r\nsandbox_mode = \"read-onlx\"\r\n",
 	})
 	code, found := checkCodes(t, tree)
 	if want := []string{"a b/.claude/settings.json:1 unknown-key", "dotfiles/dot_codex/config.toml:2 invalid-value"}; code != 1 || !slices.Equal(found, want) {

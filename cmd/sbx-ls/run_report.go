@@ -43,7 +43,11 @@ func (a *app) printDenials(p *policy.Policy, result *analysis.RunResult, traced,
 		rest = others
 	}
 	for _, offer := range result.Offers {
-		say("\n" + paint(green, map[bool]string{false: "To allow it:", true: "Or else:"}[offer.Alternative]) + " " + paint(plain, offer.Title))
+		lead := "To allow it:"
+		if offer.Alternative {
+			lead = "Or else:"
+		}
+		say("\n" + paint(green, lead) + " " + paint(plain, offer.Title))
 		for _, detail := range offerDetails(p, offer) {
 			say("  " + paint(plain, detail))
 		}

@@ -92,7 +92,8 @@ func (s *Subject) tripsGoStamping() bool {
 	_, inCheckout := m.FindCheckout(p.Workspace)
 	writable := func(name string) bool { return p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow }
 	hasFlags := slices.ContainsFunc(p.Environment.Apply(m.Environ), func(entry string) bool { return strings.HasPrefix(entry, "GOFLAGS=") })
-	return p.OS == policy.Linux && !inCheckout && !hasFlags && m.Files.Exists(p.Workspace+"/go.mod") && writable(p.Workspace) && !writable(p.Workspace+"/.git")
+	gitIsProtected := writable(p.Workspace) && !writable(p.Workspace+"/.git")
+	return p.OS == policy.Linux && !inCheckout && !hasFlags && m.Files.Exists(p.Workspace+"/go.mod") && gitIsProtected
 }
 
 // worktreeWant covers what a commit in a linked worktree writes, and not the hooks and config beside it.

@@ -160,7 +160,8 @@ func checkNotes(r *pendingRun) error {
 			r.notices = append(r.notices, note.Text)
 		}
 	}
-	if network := &r.Policy.Network; r.Policy.OS == policy.Linux && len(network.UnixSockets) > 0 && !network.AllUnixSockets && network.Mode != policy.NetworkOpen {
+	network := &r.Policy.Network
+	if r.Policy.OS == policy.Linux && len(network.UnixSockets) > 0 && !network.AllUnixSockets && network.Mode != policy.NetworkOpen {
 		r.notices = append(r.notices, "On Linux sbx-ls cannot allow single Unix sockets, so all of them are blocked.")
 	}
 	return nil

@@ -73,7 +73,8 @@ func (s *survey) hideLinkTarget(rule *policy.FileRule, match string) {
 		return
 	}
 	target := s.disk.Resolve(match)
-	if target != match && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) && s.policy.Files.Match(s.disk, policy.Read, match) == rule {
+	if target != match && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) &&
+		s.policy.Files.Match(s.disk, policy.Read, match) == rule {
 		s.points = append(s.points, point{path: target})
 		s.linkTargets = append(s.linkTargets, policy.FileRule{Ops: policy.ReadWrite, Pattern: policy.Tree(target)})
 	}

@@ -88,7 +88,10 @@ func (l *lab) try(ctx context.Context, t trial, checkup *Checkup) error {
 		return cmp.Or(err, fmt.Errorf("the probes gave %d of %d results", len(succeeded), len(probes)))
 	}
 	for i, c := range t.cases {
-		happened := map[bool]string{true: "allowed", false: "blocked"}[succeeded[i]]
+		happened := "blocked"
+		if succeeded[i] {
+			happened = "allowed"
+		}
 		if succeeded[i] == (c.verdict == policy.Allow) {
 			checkup.add(c.name, "pass", happened)
 		} else {

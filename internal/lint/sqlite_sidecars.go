@@ -14,7 +14,8 @@ var sqliteSidecars = Rule{"sqlite-sidecars", "A SQLite database is writable with
 			continue
 		}
 		database := p.Resolve(use.Meant)
-		if p.policy.Files.Verdict(p.Files, policy.Write, database+"-wal") == policy.Allow && p.policy.Files.Verdict(p.Files, policy.Write, database+"-shm") == policy.Allow {
+		mayWrite := func(name string) bool { return p.policy.Files.Verdict(p.Files, policy.Write, name) == policy.Allow }
+		if mayWrite(database+"-wal") && mayWrite(database+"-shm") {
 			continue
 		}
 		folder := path.Dir(use.Spelled)

@@ -101,7 +101,8 @@ func InWorkspace(relative string) (Place, bool) {
 
 // IsTemplate reports whether a file's name marks it as one to copy and fill in, like .env.example.
 func IsTemplate(file string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(path.Base(file)), func(r rune) bool { return r < 0x80 && isJoiner(byte(r)) }), func(word string) bool {
+	words := strings.FieldsFunc(strings.ToLower(path.Base(file)), func(r rune) bool { return r < 0x80 && isJoiner(byte(r)) })
+	return slices.ContainsFunc(words, func(word string) bool {
 		switch word {
 		case "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema":
 			return true

@@ -111,7 +111,8 @@ func (d *Document) eraseItem(item *Node) []text.Edit {
 	switch next := byteAt(d.Source, blanksEnd(d.Source, piece.End)); {
 	case next == '}' || next == ']':
 		return []text.Edit{{Span: piece}}
-	case isLineEnd(next) && comma < 0 && item.container().form == inline && d.commentsUpTo(item.container().Span.Start) == d.commentsUpTo(item.container().Span.End):
+	case isLineEnd(next) && comma < 0 && item.container().form == inline &&
+		d.commentsUpTo(item.container().Span.Start) == d.commentsUpTo(item.container().Span.End):
 		return []text.Edit{{Span: piece}} // closeUp takes the line break before it
 	default:
 		return []text.Edit{erase(d.Source, piece)}

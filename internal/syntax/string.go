@@ -57,7 +57,8 @@ func (p *parser) requoted(where text.Span, content, message string) Error {
 // pathEndingInBackslash sees through "C:\dir\", whose last backslash hides the closing quote.
 func (p *parser) pathEndingInBackslash(q quoted) (path quoted, ok bool) {
 	after := byteAt(p.src, q.end)
-	if q.open != `"` || q.close != "" && isOneOf(after, " \t\r\n,]}=:#") || q.close != "" && p.lang == TOML && after == '.' && !startsLikeWindowsPath(q.content(p.src)) {
+	if q.open != `"` || q.close != "" && isOneOf(after, " \t\r\n,]}=:#") ||
+		q.close != "" && p.lang == TOML && after == '.' && !startsLikeWindowsPath(q.content(p.src)) {
 		return q, false
 	}
 	content, _, found := strings.Cut(p.src[q.start+1:q.end], `"`)

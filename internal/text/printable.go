@@ -33,7 +33,8 @@ func isPlainASCII(value string) bool {
 }
 
 func unsafeToShow(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Co) || r == unicode.ReplacementChar
+	return unicode.IsControl(r) ||
+		r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Co) || r == unicode.ReplacementChar
 }
 
 // PrintableLines is Printable for text of ours that has several lines.

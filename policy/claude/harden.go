@@ -14,7 +14,11 @@ import (
 func (c *config) Harden(from *format.Layer, boundary format.Boundary) (policy.Remedy, bool) {
 	l := c.layerOf(from)
 	var changes []syntax.Change
-	for list, rules := range [...][]string{policy.Deny: slices.Concat(pathDenies(boundary), bashRules(boundary.Blocked)), policy.Ask: bashRules(boundary.Asked)} {
+	wanted := [...][]string{
+		policy.Deny: slices.Concat(pathDenies(boundary), bashRules(boundary.Blocked)),
+		policy.Ask:  bashRules(boundary.Asked),
+	}
+	for list, rules := range wanted {
 		key := policy.Verdict(list).String()
 		listed := l.Root().Get("permissions", key).Elements()
 		rules = slices.DeleteFunc(rules, func(text string) bool {

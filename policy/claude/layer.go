@@ -79,7 +79,8 @@ func (c *config) excuseManaged(l *layer) {
 			problem.Refused = false
 			problem.Message = strings.Replace(problem.Message, "refuses the file", "drops that entry or its top-level key", 1)
 			if keys := problem.Value.Path(); len(keys) > 1 && (keys[0] == "permissions" || keys[0] == "sandbox") {
-				c.policy.Faults = append(c.policy.Faults, policy.Fault{Kind: policy.Malformed, Remark: policy.Remark{Origin: l.AtProblem(*problem), Message: problem.Message}})
+				remark := policy.Remark{Origin: l.AtProblem(*problem), Message: problem.Message}
+				c.policy.Faults = append(c.policy.Faults, policy.Fault{Kind: policy.Malformed, Remark: remark})
 			}
 		}
 	}

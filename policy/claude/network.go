@@ -61,7 +61,8 @@ func (c *config) domains(key string, list policy.Verdict) []sandbox.Domain {
 	onlyManaged, notFromRepo := c.domainLock().exists(), c.repoDomainLock().exists()
 	for i := range c.rules {
 		r := &c.rules[i]
-		if r.kind != domainRule || r.list != list || list == policy.Allow && (onlyManaged && !r.layer.managed() || notFromRepo && r.layer.inRepo()) {
+		locked := list == policy.Allow && (onlyManaged && !r.layer.managed() || notFromRepo && r.layer.inRepo())
+		if r.kind != domainRule || r.list != list || locked {
 			continue
 		}
 		domain := sandbox.Domain{Spelled: r.spec, Origin: r.at(), Why: "a WebFetch rule binds commands too", Quiet: true}

@@ -59,7 +59,8 @@ func (c *config) reportProtectedGrant(s setting, start string) bool {
 	for _, dir := range [...]string{c.policy.Workspace, c.Home} {
 		relative, inside := files.Below(start, dir)
 		for name := range strings.FieldsSeq(shellProtected + " .claude.json") {
-			if inside && files.Within(relative, name) && (dir == c.Home && name != ".mcp.json" || dir != c.Home && name != ".claude.json") {
+			protectedHere := dir == c.Home && name != ".mcp.json" || dir != c.Home && name != ".claude.json"
+			if inside && files.Within(relative, name) && protectedHere {
 				c.ignore(policy.Protected, s.at(), "This entry has no effect: Claude Code always protects "+quote(name)+
 					" from sandboxed commands, and no grant lifts that. Remove it, and change such files outside the sandbox.", s.removal().AsChoice())
 				return true

@@ -73,7 +73,8 @@ func (g *grant) addDenies(layer *format.Layer, boundary format.Boundary) {
 		g.Remedy.Title += "; folders with no trust entry become writable too"
 	}
 	name := g.profileIn(file)
-	if g.profile.Get("filesystem", scanDepthKey) == nil && slices.ContainsFunc(subpaths, hasGlob) && !slices.ContainsFunc(g.entries, func(e entry) bool { return e.glob != "" }) {
+	hadGlob := slices.ContainsFunc(g.entries, func(e entry) bool { return e.glob != "" })
+	if g.profile.Get("filesystem", scanDepthKey) == nil && slices.ContainsFunc(subpaths, hasGlob) && !hadGlob {
 		g.set(file, hardeningDepth, permissionsKey, name, "filesystem", scanDepthKey)
 	}
 	for _, hidden := range paths {
@@ -128,7 +129,8 @@ func (g *grant) excludeVariables(layer *format.Layer, names []string) {
 	} else if len(names) > 0 {
 		// The array replaces any lower one, so it repeats what is in force.
 		excluded := table.Get("exclude")
-		addChange(&g.Remedy, g.fileAbove(layer, excluded), syntax.Append{Path: []string{environmentKey, "exclude"}, Values: syntax.Values(append(excluded.Strings(), names...))})
+		all := syntax.Values(append(excluded.Strings(), names...))
+		addChange(&g.Remedy, g.fileAbove(layer, excluded), syntax.Append{Path: []string{environmentKey, "exclude"}, Values: all})
 	}
 }
 

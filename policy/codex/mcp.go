@@ -182,7 +182,9 @@ func variableIn(value string) string {
 	}
 	after := strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")
 	name := rest[:len(rest)-len(after)]
-	if len(name) < 3 || name[0] <= '9' || before != "" && !strings.ContainsAny(before[len(before)-1:], " =:/") || after != "" && !strings.ContainsAny(after[:1], " :/") {
+	startsWord := before == "" || strings.ContainsAny(before[len(before)-1:], " =:/")
+	endsWord := after == "" || strings.ContainsAny(after[:1], " :/")
+	if len(name) < 3 || name[0] <= '9' || !startsWord || !endsWord {
 		return ""
 	}
 	return "$" + name

@@ -60,7 +60,8 @@ func (l *loader) allowedApproval(wanted approval) approval {
 		requirement, allowed = managed, []*syntax.Node{managed}
 	}
 	if len(allowed) == 0 || slices.ContainsFunc(allowed, func(value *syntax.Node) bool {
-		return approvalName(value) == wanted.name && !slices.ContainsFunc(slices.Concat(keysOf(wanted.switches), keysOf(value.Get(granular))), func(key string) bool {
+		switches := slices.Concat(keysOf(wanted.switches), keysOf(value.Get(granular)))
+		return approvalName(value) == wanted.name && !slices.ContainsFunc(switches, func(key string) bool {
 			return wanted.switches.Get(key).IsTrue() != value.Get(granular, key).IsTrue()
 		})
 	}) {

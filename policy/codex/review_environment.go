@@ -56,7 +56,8 @@ func (l *loader) reviewIncluded(table *syntax.Node, included []*syntax.Node) {
 			continue
 		}
 		for _, step := range l.policy.Environment[:len(l.policy.Environment)-1] {
-			if step.Action == policy.EnvKeepOnly && !slices.ContainsFunc(step.Names, supplied) || step.Action == policy.EnvDrop && !(policy.Environment{step}).Passes(name) {
+			if step.Action == policy.EnvKeepOnly && !slices.ContainsFunc(step.Names, supplied) ||
+				step.Action == policy.EnvDrop && !(policy.Environment{step}).Passes(name) {
 				lost = append(lost, name)
 				if first == nil {
 					first, cause = pattern, step.Origin

@@ -15,7 +15,8 @@ import (
 func (l *loader) reviewNetwork() {
 	feature, enabled := l.proxyFeature()
 	own := l.profile.Get("network")
-	denied := policy.Network{Hosts: slices.DeleteFunc(slices.Clone(l.policy.Network.Hosts), func(rule policy.HostRule) bool { return rule.Verdict != policy.Deny })}
+	isNoDeny := func(rule policy.HostRule) bool { return rule.Verdict != policy.Deny }
+	denied := policy.Network{Hosts: slices.DeleteFunc(slices.Clone(l.policy.Network.Hosts), isNoDeny)}
 	for _, settings := range [...]*syntax.Node{own, feature} {
 		for _, domain := range settings.Get("domains").Members() {
 			l.reviewDomain(domain, &denied)

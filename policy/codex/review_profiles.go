@@ -143,7 +143,8 @@ func (l *loader) reviewLeadingSlash(node *syntax.Node) {
 	relative, absolute := strings.CutPrefix(node.Key, "/")
 	first, _, _ := strings.Cut(relative, "/")
 	hidden := strings.HasPrefix(first, ".")
-	if !absolute || !isDescendant(relative) || hasGlob(first) && !hidden || l.Files.Exists("/"+first) || !hidden && (!onDisk(l.Dir) || !l.Files.Exists(childOf(l.Dir, first))) {
+	if !absolute || !isDescendant(relative) || hasGlob(first) && !hidden || l.Files.Exists("/"+first) ||
+		!hidden && (!onDisk(l.Dir) || !l.Files.Exists(childOf(l.Dir, first))) {
 		return
 	}
 	d := l.ignore(policy.NeverMatches, l.atKey(node), `A leading / is the root of the disk, not of the project, and there is no %s. For a path in the project, put %s under ":workspace_roots".`, quote("/"+first), quote(relative))

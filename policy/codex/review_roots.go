@@ -23,7 +23,8 @@ func (l *loader) reviewRoots(s *source) {
 		}
 		meant := l.locate(root)
 		l.usePath(root, meant, policy.GrantsWrite)
-		if s.flag != "" || l.isAnchored(root.Text) || isMisspelled(root.Text) || strings.HasPrefix(root.Text, "~") || strings.HasPrefix(root.Text, "..") || meant != s.base && l.Files.Exists(meant) {
+		deliberate := l.isAnchored(root.Text) || strings.HasPrefix(root.Text, "~") || strings.HasPrefix(root.Text, "..")
+		if s.flag != "" || deliberate || isMisspelled(root.Text) || meant != s.base && l.Files.Exists(meant) {
 			continue
 		}
 		d := l.ignore(policy.NeverMatches, l.at(root), "A relative root starts at the folder of this file, not at the project, so this means %s. The working folder is writable without being listed.", l.show(meant))

@@ -82,7 +82,8 @@ func (c *config) grant(entries []entry, ops policy.Op) (granted []entry) {
 			continue
 		}
 		granted = append(granted, e)
-		if c.OS == policy.Linux && ops == policy.ReadWrite && e.pattern.Glob == "" && !c.Files.Exists(e.pattern.Base) && !files.Within(e.meant, policy.NoWorkspace) {
+		if c.OS == policy.Linux && ops == policy.ReadWrite && e.pattern.Glob == "" &&
+			!c.Files.Exists(e.pattern.Base) && !files.Within(e.meant, policy.NoWorkspace) {
 			c.grantMissing(e)
 		} else if ops != 0 {
 			c.add(e.rule(ops, policy.Allow))

@@ -52,7 +52,8 @@ func (c *config) reviewSwitches() {
 // loser returns the deny that covers all of an entry for an operation, or nil.
 func loser(e entry, rules *policy.RuleIndex, op policy.Op) *policy.FileRule {
 	rule := rules.Match(nil, op, e.pattern.Base)
-	if rule == nil || rule.Verdict != policy.Deny || rule.Origin == e.origin || rule.Group == "" && rule.Origin.Key() != deniedPaths && rule.Origin.Key() != readOnlyPaths {
+	if rule == nil || rule.Verdict != policy.Deny || rule.Origin == e.origin ||
+		rule.Group == "" && rule.Origin.Key() != deniedPaths && rule.Origin.Key() != readOnlyPaths {
 		return nil
 	}
 	return rule

@@ -163,7 +163,8 @@ func (s *settings) validateURLs(rule *syntax.Node, grants bool) {
 func (s *settings) validateProxies(network *syntax.Node) {
 	for _, key := range [...]string{"http", "https"} {
 		if node := network.Get("parentProxy", key); node.Is(syntax.String) {
-			if parsed, err := url.Parse(strings.TrimSpace(node.Text)); err != nil || parsed.Scheme == "" || strings.HasPrefix(parsed.Scheme, "http") && parsed.Host+parsed.Opaque+parsed.Path == "" {
+			parsed, err := url.Parse(strings.TrimSpace(node.Text))
+			if err != nil || parsed.Scheme == "" || strings.HasPrefix(parsed.Scheme, "http") && parsed.Host+parsed.Opaque+parsed.Path == "" {
 				s.refuse(node, "This is not a URL. Write it as http://host:port.")
 			}
 		}
