@@ -28,7 +28,7 @@ func (d *differ) hosts() {
 	}
 	// Unless the mode or a wildcard changed, a rule that both have decides as it did.
 	suspects := slices.Concat(added, removed)
-	if before.Mode != after.Mode || slices.ContainsFunc(suspects, func(r *HostRule) bool { return strings.Contains(r.Host, "*") }) {
+	if before.Mode != after.Mode || slices.ContainsFunc(suspects, (*HostRule).IsWildcard) {
 		for _, rule := range slices.Concat(after.Hosts, before.Hosts) {
 			suspects = append(suspects, &rule)
 		}
@@ -36,7 +36,7 @@ func (d *differ) hosts() {
 	for _, rule := range suspects {
 		for _, port := range ports {
 			if rule.Port == 0 || rule.Port == port {
-				compare(rule.String(), strings.ReplaceAll(rule.Host, "*", Anything), port, rule.Origin)
+				compare(rule.String(), rule.Sample(), port, rule.Origin)
 			}
 		}
 	}

@@ -29,6 +29,8 @@ type Network struct {
 	// LocalByWildcard lets any allowing rule reach a loopback, link-local or private address.
 	// Otherwise only a rule for that exact address, or for localhost, does.
 	LocalByWildcard bool
+	// LocalOnlyAsSpelled means that such a rule opens the address to no other name that resolves to it.
+	LocalOnlyAsSpelled bool
 	// DeniedAddresses are what no allowed name may resolve to.
 	DeniedAddresses []netip.Prefix
 	// ReadOnlyHTTP limits requests to GET, HEAD and OPTIONS.
@@ -49,9 +51,11 @@ type Network struct {
 
 // HostRule gives a verdict to some hosts.
 type HostRule struct {
-	// Host is in NormalizeHost's form, and each * in it stands for one or more characters, dots
-	// included. So "*.a.com" is every subdomain but not a.com, and "*" is every host.
+	// Host is in NormalizeHost's form, and holds the wildcards of MatchWildcards, which match
+	// dots too. So "*.a.com" is every subdomain but not a.com, and "*" is every host.
 	Host string
+	// Addresses lets a wildcard other than "*" alone match the text of an address.
+	Addresses bool
 	// Port is zero for every port.
 	Port    int
 	Verdict Verdict
@@ -70,8 +74,15 @@ func (r HostRule) String() string {
 	return r.Host + ":" + strconv.Itoa(r.Port)
 }
 
-// Matches reports whether the rule covers a normalised host. A wildcard other than "*" alone
-// never matches an address.
+// IsWildcard reports whether the rule names more than one host.
+func (r HostRule) IsWildcard() bool { return strings.ContainsAny(r.Host, "*?") }
+
+// Sample returns a host that the rule matches, and that no narrower rule does.
+func (r HostRule) Sample() string {
+	return strings.ReplaceAll(strings.ReplaceAll(r.Host, "*", Anything), "?", "\x01")
+}
+
+// Matches reports whether the rule covers a normalised host.
 func (r HostRule) Matches(host string, port int) bool {
 	if r.Port != 0 && r.Port != port {
 		return false
@@ -79,11 +90,11 @@ func (r HostRule) Matches(host string, port int) bool {
 	if r.Host == host || r.Host == "*" {
 		return true
 	}
-	if !strings.Contains(r.Host, "*") || !MatchWildcards(strings.ReplaceAll(r.Host, "*", "?*"), host) {
+	if !r.IsWildcard() || !MatchWildcards(r.Host, host) {
 		return false
 	}
 	_, err := netip.ParseAddr(host)
-	return err != nil
+	return err != nil || r.Addresses
 }
 
 // NormalizeHost lower-cases a host, and drops a trailing dot and the brackets of an IPv6 address.

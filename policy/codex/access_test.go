@@ -102,6 +102,8 @@ func TestNetwork(t *testing.T) {
 		"not when read-only": {tree{user: readMode + "sandbox_workspace_write.network_access = true"}, "", "a.com"},
 		"no proxy":           {tree{user: network("enabled = true\n" + domains)}, "x.a.com c.com", ""},
 		"proxy":              {tree{user: network("enabled = true\n"+domains) + proxy}, "a.com y.a.com y.b.com", "x.a.com b.com c.com localhost"},
+		"wildcards": {tree{user: network("enabled = true\ndomains = {'api*.a.com' = 'allow', '?.b.com' = 'allow', '203.0.*' = 'allow', 'api?.a.com' = 'deny'}") + proxy},
+			"api.a.com api12.a.com x.b.com 203.0.113.1", "api1.a.com xy.b.com b.com"},
 		"proxy, network off": {tree{user: network(domains) + proxy}, "", "a.com"},
 		"proxy over a mode":  {tree{user: roots("") + "network_access = true\n[features.network_proxy]\nenabled = true\n" + domains}, "a.com", "c.com"},
 		"network rules": {tree{user: network("enabled = true\n"+domains) + proxy,
@@ -210,6 +212,18 @@ host_executable("ls", ["/bin/ls"])`
 		}}.build(t).Policy
 		if got := p.DecideCommand([]string{"bash", "-lc", c.script}); got.Verdict != c.want || got.Unsandboxed != c.unsandboxed {
 			t.Errorf("%s under %q: got %+v", c.script, c.config, got)
+		}
+	}
+}
+
+func TestPatternsThatStopTheProxy(t *testing.T) {
+	for key, starts := range map[string]bool{
+		"https://a.com": false, "10.0.0.0/8": false, "{a,b}.com": false, "a[0-9].com": false, "[1.2.3.4]": false, "**": false, "x.**.com": false, "": false,
+		"[::1]:80": true, "::1": true, "[*]": true, "**.*": true, "a.com:443": true,
+	} {
+		p := scene{files: tree{user: network("enabled = true\ndomains = {'"+key+"' = 'allow'}") + proxy}}.build(t).Policy
+		if got := p.DecideHost("other.org", 80); (got.Verdict != policy.Unknown) != starts || !starts && len(p.Faults)+len(p.Ignored) != 1 {
+			t.Errorf("%q: %v, faults %v, ignored %v", key, got, p.Faults, p.Ignored)
 		}
 	}
 }

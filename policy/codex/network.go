@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"net"
+	"net/netip"
 	"path"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (l *loader) lowerProxy(configured, managed *syntax.Node) {
 	network.Mode, network.Unlisted = policy.NetworkFiltered, policy.Deny
 	network.ReadOnlyHTTP = settings.Get("mode").AsString() == "limited"
 	network.LocalBinding = settings.Get("allow_local_binding").IsTrue()
-	network.LocalByWildcard = network.LocalBinding
+	network.LocalByWildcard, network.LocalOnlyAsSpelled = network.LocalBinding, true
 	network.AllUnixSockets = settings.Get("dangerously_allow_all_unix_sockets").IsTrue()
 	network.Hosts = append(l.hostRules(configured), l.commands.hosts...)
 	switch {
@@ -94,8 +95,12 @@ func (l *loader) lowerProxy(configured, managed *syntax.Node) {
 func (l *loader) hostRules(settings *syntax.Node) []policy.HostRule {
 	var rules []policy.HostRule
 	add := func(spelled string, verdict policy.Verdict, node *syntax.Node) {
+		if why := unusableHost(spelled); why != "" {
+			offerHostName(l.fault(policy.CannotStart, l.atKey(node), "Codex loads this, but its proxy refuses the pattern, so no command runs: "+why+"."), node)
+			return
+		}
 		for _, host := range hostPatterns(spelled) {
-			rules = append(rules, policy.HostRule{Host: host, Verdict: verdict, Origin: l.atKey(node)})
+			rules = append(rules, policy.HostRule{Host: host, Addresses: true, Verdict: verdict, Origin: l.atKey(node)})
 		}
 	}
 	for _, verdict := range [...]policy.Verdict{policy.Allow, policy.Deny} {
@@ -117,15 +122,37 @@ func (l *loader) hostRules(settings *syntax.Node) []policy.HostRule {
 	return rules
 }
 
-// hostPatterns translates a key of domains. A port is dropped, and "**." adds the domain itself to its subdomains.
+// hostPatterns translates a key of domains. "**." adds the domain itself to its subdomains.
 func hostPatterns(spelled string) []string {
-	host := strings.TrimSpace(spelled)
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	host = policy.NormalizeHost(host)
+	host := policy.NormalizeHost(withoutPort(spelled))
 	if apex, ok := strings.CutPrefix(host, "**."); ok {
 		return []string{apex, "*." + apex}
 	}
-	return []string{strings.ReplaceAll(host, "**", "*")}
+	return []string{host}
+}
+
+// withoutPort keeps the brackets of a host.
+func withoutPort(spelled string) string {
+	spelled = strings.TrimSpace(spelled)
+	if _, port, err := net.SplitHostPort(spelled); err == nil && !strings.Contains(port, "/") {
+		return strings.TrimSuffix(spelled, ":"+port)
+	}
+	return spelled
+}
+
+// unusableHost returns a clause for why the proxy of Codex 0.177.4 does not start with a pattern, or "".
+func unusableHost(spelled string) string {
+	host := withoutPort(spelled)
+	address, _ := netip.ParseAddr(strings.TrimSuffix(strings.TrimPrefix(host, "["), "]"))
+	switch {
+	case host == "" || strings.Contains(host, "/"):
+		return "it must be a host name alone, with no scheme, path or address range"
+	case strings.ContainsAny(host, "{}\\ \t"):
+		return "it may hold no braces, backslashes or spaces"
+	case strings.ContainsAny(host, "[]") && host != "[*]" && !address.Is6():
+		return "brackets are only for an IPv6 address"
+	case strings.Contains(strings.TrimPrefix(host, "**."), "**"):
+		return "`**` may stand only at the start, as in `**.example.com`"
+	}
+	return ""
 }

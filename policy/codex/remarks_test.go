@@ -113,6 +113,7 @@ func TestRefusals(t *testing.T) {
 
 func TestCannotStart(t *testing.T) {
 	for _, f := range []finding{
+		inUser(network("enabled = true\ndomains.'https://a.com/' = 'allow'")+proxy, 8, "no scheme"),
 		onThisMachine(tree{user: roots("'~/f'"), "home/f": ""}, 3, "is a file"),
 		onThisMachine(worktree(roots("'{WS}/.git'")), 3, "every git worktree"),
 		onThisMachine(tree{user: roots("'{WS}/l'"), "ws/l": "-> ../v", "v/": ""}, 3, "commands could change"),
@@ -154,7 +155,6 @@ func TestIgnoredSettings(t *testing.T) {
 		inUser("[profiles.fast]\nmodel = 'x'", 1, "fast.config.toml"),
 		inUser(network("enabled = true\ndomains.'a.com' = 'allow'"), 8, "network_proxy feature, which is off"),
 		inUser(network("domains.'a.com' = 'allow'"), 7, "network is off"),
-		inUser(network("enabled = true\ndomains.'https://a.com/' = 'allow'")+proxy, 8, "no scheme"),
 		inUser(network("enabled = true\ndomains = {'*.a.com' = 'deny', 'x.a.com' = 'allow'}")+proxy, 8, "stays blocked"),
 		{project, tree{project: writeMode}, 1, "has no trust entry", true},
 		{project, tree{user: trusting("{ROOT}"), project: writeMode}, 1, "does not count", true},

@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -27,7 +26,7 @@ func (l *loader) reviewNetwork() {
 	}
 	switch mode := l.policy.Network.Mode; {
 	case mode == policy.NetworkFiltered:
-		if len(l.policy.Network.Hosts) == 0 && l.policy.Network.Unlisted == policy.Deny && !l.policy.Network.LocalBinding {
+		if len(l.policy.Network.Hosts) == 0 && l.policy.Blocker() == nil && l.policy.Network.Unlisted == policy.Deny && !l.policy.Network.LocalBinding {
 			l.surprise(policy.Inert, l.policy.Network.Origin, "The network is on, but the proxy lets nothing through until a host is allowed in a domains table.").because(l.atKey(enabled), "the proxy is turned on here")
 		}
 	case mode == policy.NetworkOpen && !enabled.IsTrue() && l.posture.mode != fullAccess:
@@ -74,11 +73,17 @@ func enableProxy(feature *syntax.Node) syntax.Change {
 	return set(true, "features", "network_proxy")
 }
 
+// offerHostName adds the fix for a key that is a URL.
+func offerHostName(d draft, domain *syntax.Node) {
+	if address, err := url.Parse(domain.Key); err == nil && address.Hostname() != "" && domain.Parent.Get(address.Hostname()) == nil {
+		d.fix("Change to "+quote(address.Hostname()), syntax.Rename{Node: domain, Key: address.Hostname()})
+	}
+}
+
 func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
-	if strings.Contains(domain.Key, "/") {
-		d := l.ignore(policy.NeverMatches, l.atKey(domain), "This never matches: a key here is a host name alone, with no scheme, path or address range.")
-		if address, err := url.Parse(domain.Key); err == nil && address.Hostname() != "" && domain.Parent.Get(address.Hostname()) == nil {
-			d.fix("Change to "+quote(address.Hostname()), syntax.Rename{Node: domain, Key: address.Hostname()})
+	if why := unusableHost(domain.Key); why != "" {
+		if l.policy.Network.Mode != policy.NetworkFiltered {
+			offerHostName(l.ignore(policy.NeverMatches, l.atKey(domain), "This never matches, and once the proxy is on no command will run: %s.", why), domain)
 		}
 		return
 	}
@@ -88,11 +93,10 @@ func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
 	if len(denied.Hosts) == 0 || domain.AsString() != "allow" || domain.Key == "*" {
 		return
 	}
-	// Anything stands for what only a wildcard matches.
 	patterns := hostPatterns(domain.Key)
 	var winner *policy.HostRule
 	for _, pattern := range patterns {
-		if winner = denied.Match(strings.ReplaceAll(pattern, "*", policy.Anything), 0); winner == nil {
+		if winner = denied.Match(policy.HostRule{Host: pattern}.Sample(), 0); winner == nil {
 			return
 		}
 	}

@@ -33,12 +33,7 @@ func (s *settings) urlRules(table *syntax.Node) (rules []urlRule) {
 				}
 				spelled, _, hasPath := strings.Cut(entry.Text, "/")
 				host, port, _ := sandbox.ParseDomain(spelled)
-				rule := urlRule{policy.HostRule{Host: host, Port: port, Origin: s.layer.At(entry)}, grants, byMethod || conditional || hasPath}
-				rules = append(rules, rule)
-				// Here a star may also stand for nothing, which in the model it cannot.
-				if rule.Host = strings.ReplaceAll(host, "*", ""); rule.Host != host && strings.Trim(rule.Host, ".") == rule.Host && rule.Host != "" {
-					rules = append(rules, rule)
-				}
+				rules = append(rules, urlRule{policy.HostRule{Host: host, Port: port, Origin: s.layer.At(entry)}, grants, byMethod || conditional || hasPath})
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -65,22 +66,16 @@ func (s *Server) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 // so a local address needs an entry of its own.
 func (s *Server) decideAddress(req *request, address netip.Addr) policy.Decision {
 	spelled := address.WithZone("").String()
-	names := []string{spelled}
-	if address.IsLoopback() {
-		names = append(names, "localhost")
-	}
-	listed := false
-	for _, name := range names {
-		// A rule for every host has had its say on the requested name.
-		switch rule := s.network.Match(name, req.port); {
-		case rule == nil || rule.Host != name:
-		case rule.Verdict == policy.Allow:
-			listed = true
-		case name == spelled || req.host != spelled:
-			decision := s.network.Decide(name, req.port)
-			decision.Reason = "it resolves to " + spelled + ", and " + decision.Reason
-			return decision
-		}
+	listed := address.IsLoopback() && s.listsAsLocalhost(req)
+	// A rule for every host has had its say on the requested name.
+	switch rule := s.network.Match(spelled, req.port); {
+	case rule == nil || rule.Host != spelled:
+	case rule.Verdict == policy.Allow:
+		listed = listed || req.host == spelled || !s.network.LocalOnlyAsSpelled
+	default:
+		decision := s.network.Decide(spelled, req.port)
+		decision.Reason = "it resolves to " + spelled + ", and " + decision.Reason
+		return decision
 	}
 	denied := policy.Decision{Verdict: policy.Deny, Origin: s.network.Origin}
 	switch {
@@ -89,10 +84,19 @@ func (s *Server) decideAddress(req *request, address netip.Addr) policy.Decision
 		denied.Reason = "it resolves to " + spelled + ", which is a denied address"
 		return denied
 	case !s.network.LocalByWildcard && (policy.IsLocal(address) || isOwnAddress(address)):
-		denied.Reason = "it leads to the local address " + spelled + ", which needs an entry of its own"
+		if denied.Reason = "it leads to the local address " + spelled + ", which needs an entry of its own"; s.network.LocalOnlyAsSpelled {
+			denied.Reason += " and must be asked for by that spelling"
+		}
 		return denied
 	}
 	return policy.Decision{Verdict: policy.Allow}
+}
+
+// listsAsLocalhost reports whether an entry allows a name that can only mean this machine.
+func (s *Server) listsAsLocalhost(req *request) bool {
+	rule := s.network.Match(req.host, req.port)
+	reserved := req.host == "localhost" || strings.HasSuffix(req.host, ".localhost") && !s.network.LocalOnlyAsSpelled
+	return reserved && rule != nil && rule.Host == req.host
 }
 
 // isOwnAddress catches this machine's public addresses, which reach its servers as loopback does.
