@@ -94,7 +94,15 @@ func (rules FileRules) Unrestricted(op Op) bool {
 
 // Decide answers for a shell command. A link is judged at its target.
 func (p *Policy) Decide(disk Disk, op Op, name string) Decision {
-	return p.qualify(p.decideIn(p.Files, disk, op, p.OS.Resolve(disk, name)))
+	if isStream(name) {
+		return p.qualify(Decision{Allow, "a command may use the streams that it has open", BuiltIn})
+	}
+	name = p.OS.Resolve(disk, name)
+	decision, ok := p.provided(disk, op, name)
+	if !ok {
+		decision = p.decideIn(p.Files, disk, op, name)
+	}
+	return p.qualify(decision)
 }
 
 // DecideTool answers for the agent's own file tools, which check a link and its target and take

@@ -18,7 +18,8 @@ func TestCanExitsWithTheVerdict(t *testing.T) {
 		"write new --access-mode read-only": 1, "write .git/config --access-mode full-access": 0,
 		"write new -c sandbox_mode=read-only": 1, "write new -c sandbox_mode=3": 3,
 		"write new --access-mode readonly": 2, "write new --os plan9": 2, "connect a:0": 2, "delete x": 2, "write": 2, "write x -C nowhere": 2,
-		"write ~/x -C {HOME}": 0,
+		"write ~/x -C {HOME}": 0, "write /dev/null": 0, "write /dev/stdout": 0, "write /dev/null --os macos": 0, "write /dev/sda": 1,
+		"write /dev/shm/x --os linux": 3, "write /proc/sys/kernel/hostname": 1,
 	} {
 		if result := tree.Sbx(append([]string{"can"}, strings.Fields(args)...)...); result.Code != want {
 			t.Errorf("can %s: want %d, got %+v", args, want, result)

@@ -69,7 +69,7 @@ func (s *Subject) CanAccess(op policy.Op, target string) Answer {
 	answer := s.answer(func(s *Subject) policy.Decision {
 		p, disk := s.Policy, s.Request.Files
 		decision := p.DecideTool(disk, op, name)
-		if resolved := disk.Resolve(name); resolved != name {
+		if resolved := disk.Resolve(name); resolved != name && !policy.IsKernelPath(name) {
 			decision.Reason = "it leads to " + p.Display(resolved) + ", and " + decision.Reason
 		}
 		if shell := p.Decide(disk, op, name); p.Tools != nil && shell.Verdict != decision.Verdict {
@@ -78,6 +78,9 @@ func (s *Subject) CanAccess(op policy.Op, target string) Answer {
 		}
 		return decision
 	})
+	if ours := s.Enforced().Files.Match(s.Request.Files, op, s.Request.Resolve(name)); ours != nil && ours.Origin == policy.Ours && answer.Verdict != policy.Deny {
+		answer.Reason += "; only `sbx-ls run` denies it, as " + ours.Why
+	}
 	if shell := s.Policy.Decide(s.Request.Files, op, name).Verdict; s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
 		answer.Shell = shell.String()
 	}
