@@ -98,6 +98,7 @@ func (inv *invocation) addSteps(steps []Step) {
 			inv.add("--dev", name)
 		case Proc:
 			inv.add("--proc", name)
+		case PinLink: // bubblewrap follows every link that it is given
 		}
 	}
 }

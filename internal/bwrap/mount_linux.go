@@ -93,11 +93,23 @@ func apply(step Step) error {
 		return inOrder(func() error { return os.MkdirAll(target, 0o755) }, func() error { return mountTmpfs(target, "111") })
 	case Seal:
 		return unix.MountSetattr(unix.AT_FDCWD, target, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	case PinLink:
+		return pinLink(target)
 	case Symlink:
 		return inOrder(func() error { return os.MkdirAll(path.Dir(target), 0o755) }, func() error { return os.Symlink(step.Target, target) })
 	default:
 		return os.MkdirAll(target, 0o755)
 	}
+}
+
+// pinLink needs the newer calls, as mount(2) would follow the link.
+func pinLink(link string) error {
+	clone, err := unix.OpenTree(unix.AT_FDCWD, link, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_SYMLINK_NOFOLLOW)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(clone)
+	return unix.MoveMount(clone, "", unix.AT_FDCWD, link, unix.MOVE_MOUNT_F_EMPTY_PATH)
 }
 
 func mountTmpfs(target, mode string) error {

@@ -34,10 +34,12 @@ const (
 	// Dev and Proc are private to the sandbox.
 	Dev
 	Proc
+	// PinLink mounts a symbolic link on itself, so that it cannot be replaced. Only the helper can.
+	PinLink
 )
 
 func (a Action) String() string {
-	return [...]string{"read-only", "writable", "device", "hide-file", "hide-folder", "passage", "seal", "pin", "symlink", "folder", "dev", "proc"}[a]
+	return [...]string{"read-only", "writable", "device", "hide-file", "hide-folder", "passage", "seal", "pin", "symlink", "folder", "dev", "proc", "pin-link"}[a]
 }
 
 // Step is an action on a path.

@@ -14,8 +14,10 @@ import (
 // point is a path at which access may differ from that of its folder.
 type point struct {
 	path string
-	// target is set for a symbolic link on the way to something granted.
+	// target is set for a symbolic link on the way to a rule's path.
 	target string
+	// guards means that this rule is a denial.
+	guards bool
 }
 
 // survey is what the rules come to on one disk.
@@ -40,14 +42,16 @@ func turningPoints(ctx context.Context, p *policy.Policy, disk policy.Disk) ([]p
 	points := slices.DeleteFunc(s.points, func(pt point) bool {
 		return pt.path == "/" || pt.target == "" && (disk.Resolve(pt.path) != pt.path || disk.Kind(pt.path) == files.Link)
 	})
+	seen := make(map[point]bool, len(points))
+	points = slices.DeleteFunc(points, func(pt point) bool { repeated := seen[pt]; seen[pt] = true; return repeated })
 	slices.SortFunc(points, func(a, b point) int { return inTreeOrder(a.path, b.path) })
-	return slices.Compact(points), slices.Concat(p.Files, s.linkTargets), nil
+	return points, slices.Concat(p.Files, s.linkTargets), nil
 }
 
 func (s *survey) addRule(ctx context.Context, index int) error {
 	p, rule := s.policy, &s.policy.Files[index]
-	if rule.Link != "" && rule.Verdict == policy.Allow {
-		s.points = append(s.points, linksOnTheWay(s.disk, rule.Link)...)
+	if rule.Link != "" {
+		s.points = append(s.points, linksOnTheWay(s.disk, rule.Link, rule.Verdict != policy.Allow)...)
 	}
 	for _, pattern := range append([]policy.Pattern{rule.Pattern}, rule.Except...) {
 		s.points = append(s.points, point{path: pattern.Base})
@@ -81,12 +85,12 @@ func (s *survey) hideLinkTarget(rule *policy.FileRule, match string) {
 }
 
 // linksOnTheWay returns the symbolic links that a look-up of name passes.
-func linksOnTheWay(disk policy.Disk, name string) (links []point) {
+func linksOnTheWay(disk policy.Disk, name string, guards bool) (links []point) {
 	at := "/"
 	for part := range strings.SplitSeq(name, "/") {
 		spelled := path.Join(at, part)
 		if at = disk.Resolve(spelled); at != spelled {
-			links = append(links, point{spelled, at})
+			links = append(links, point{spelled, at, guards})
 		}
 	}
 	return links

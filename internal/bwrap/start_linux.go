@@ -55,7 +55,8 @@ func Start(c Command) (*Process, error) {
 		return nil, err
 	}
 	c.Plan = plan
-	process, err := start(c, len(plan.Steps) > maxBubblewrapSteps)
+	pinsLinks := slices.ContainsFunc(plan.Steps, func(step Step) bool { return step.Action == PinLink })
+	process, err := start(c, pinsLinks || len(plan.Steps) > maxBubblewrapSteps)
 	if errors.Is(err, errCannotMount) {
 		// AppArmor takes all capabilities from bubblewrap's children, and kernels before 5.12 lack
 		// a call that the helper needs. The command has not started.

@@ -88,7 +88,9 @@ func (t *tree) add(pt point) {
 		t.addKernelPath(parent, pt)
 	case pt.target == "":
 		t.addPath(parent, pt.path)
-	case parent.access == hidden:
+	case pt.guards && parent.access == writable:
+		t.attach(parent, &node{path: pt.path, action: PinLink})
+	case !pt.guards && parent.access == hidden:
 		t.attach(parent, &node{path: pt.path, target: pt.target, action: Symlink})
 	}
 }
@@ -151,7 +153,7 @@ func (t *tree) attach(parent, child *node) {
 		parent.pins[dir] = true
 	}
 	parent.children = append(parent.children, child)
-	if child.action != Symlink && child.action != Folder {
+	if child.action != Symlink && child.action != Folder && child.action != PinLink {
 		t.open = append(t.open, child)
 	}
 }

@@ -21,7 +21,7 @@ const TokenVariable = "SBX_LS_TOKEN"
 func Guard(m *format.Machine, p *policy.Policy) *policy.Policy {
 	guarded := *p
 	guarded.Files = append(slices.Clip(p.Files), policy.FileRule{
-		Ops: policy.Write, Pattern: policy.Tree(m.Resolve(m.StateDir())),
+		Ops: policy.Write, Pattern: policy.Tree(m.Resolve(m.StateDir())), Link: m.StateDir(),
 		Origin: policy.Ours, Why: "sbx-ls keeps consents and receipts there",
 	})
 	if forks := ForksDir(m); m.Files.Exists(forks) {
