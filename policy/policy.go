@@ -65,6 +65,8 @@ type Policy struct {
 
 	// Files is what a shell command may read and write.
 	Files FileRules
+	// Scratch, if set, is a folder that the agent creates for its commands.
+	Scratch string
 	// Tools is what the agent's own file tools may do, if they are limited differently.
 	Tools       FileRules
 	Network     Network

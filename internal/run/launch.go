@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"os"
 	"slices"
 
 	"github.com/sbx-ls/sbx-ls/internal/run/proxy"
@@ -53,6 +54,10 @@ type Outcome struct {
 func Launch(ctx context.Context, job Job) (Outcome, error) {
 	if job.Progress == nil {
 		job.Progress = func(string) {}
+	}
+	if scratch := job.Policy.Scratch; scratch != "" {
+		// Without it the command is only more confined.
+		_ = os.Mkdir(scratch, 0o700)
 	}
 	l := &launch{Job: job, seen: newWitness(job.Policy)}
 	code, err := l.run(ctx)

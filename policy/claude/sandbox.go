@@ -111,7 +111,7 @@ func (c *config) lowerEnvironment() {
 	if c.sandbox == nil {
 		return
 	}
-	p.Environment = append(p.Environment, policy.EnvStep{Action: policy.EnvSet, Names: []string{"TMPDIR"}, Value: tempDir, Origin: policy.BuiltIn})
+	p.Environment = append(p.Environment, policy.EnvStep{Action: policy.EnvSet, Names: []string{"TMPDIR"}, Value: p.Scratch, Origin: policy.BuiltIn})
 	for s := range c.elements(syntax.Table, "sandbox", "credentials", "envVars") {
 		if name, ok := s.Get("name").Str(); ok {
 			p.Environment = append(p.Environment, policy.EnvStep{Action: policy.EnvDrop, Names: []string{name}, Origin: s.at()})

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -10,8 +11,6 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/format"
 	"github.com/sbx-ls/sbx-ls/policy/srt/sandbox"
 )
-
-const tempDir = sandbox.TempDir
 
 // shellFiles gathers the path lists that Claude Code hands to the sandbox runtime.
 type shellFiles struct {
@@ -38,10 +37,20 @@ func (c *config) lowerShellFiles() {
 		f.Disabled = new(s.at())
 	}
 	f.Lower(c.Machine, c.policy)
+	c.addScratch()
 	if f.Disabled == nil {
 		f.splitPartial()
 		c.doubtOwnFolder()
 	}
+}
+
+// addScratch grants the private temporary folder, below every other rule.
+func (c *config) addScratch() {
+	p := c.policy
+	p.Scratch = c.Resolve("/tmp") + "/claude-" + strconv.Itoa(c.UID)
+	p.Files = slices.Insert(p.Files, 0, policy.FileRule{
+		Ops: policy.Write, Verdict: policy.Allow, Pattern: policy.Tree(p.Scratch), Origin: policy.BuiltIn, Group: sandbox.TempGroup,
+	})
 }
 
 func builtIn(name, why string, origin policy.Origin) sandbox.Entry {

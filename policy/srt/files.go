@@ -33,6 +33,9 @@ func (s *settings) lowerFiles() {
 	if fs.Disabled == nil && fs.WritableByDefault == nil {
 		temp := cmp.Or(s.Getenv("CLAUDE_CODE_TMPDIR"), s.Getenv("CLAUDE_TMPDIR"), sandbox.TempDir)
 		s.setVariable("TMPDIR", temp)
+		if !s.Files.Exists(temp) && s.OS == policy.Linux {
+			s.note(policy.BuiltIn, false, "srt sets TMPDIR to "+temp+" but does not create it, so temporary files fail until you do.")
+		}
 	}
 }
 

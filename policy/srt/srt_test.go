@@ -2,6 +2,7 @@ package srt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,7 +93,7 @@ func TestEnvironment(t *testing.T) {
 	if got := strings.Join(p.Environment.Apply([]string{"A=1", "B=2", "C=3", "TMPDIR=/x"}), " "); got != "C=3 TMPDIR=/tmp/claude SANDBOX_RUNTIME=1" {
 		t.Errorf("a command gets %s", got)
 	}
-	if len(p.Notes) != 1 || !p.Notes[0].AtRun {
+	if !slices.ContainsFunc(p.Notes, func(note policy.Note) bool { return note.AtRun && strings.Contains(note.Text, "$B") }) {
 		t.Errorf("a run does not say that it removes the masked variable: %+v", p.Notes)
 	}
 }

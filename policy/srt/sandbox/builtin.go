@@ -12,6 +12,9 @@ import (
 // TempDir is the one temporary folder that commands may always write.
 const TempDir = "/tmp/claude"
 
+// TempGroup is the group of the folders that are writable without an entry.
+const TempGroup = "the runtime's temporary and log folders"
+
 // The names that no entry makes writable at or below the working folder.
 const (
 	protectedFiles   = ".gitconfig,.gitmodules,.bashrc,.bash_profile,.zshrc,.zprofile,.profile,.ripgreprc,.mcp.json"
@@ -31,7 +34,7 @@ var protection = Entry{
 // builtInRoots returns the folders that are writable without an entry. Those in home give way
 // to a read deny, unless an allowRead inside that deny reopens them.
 func (l *lowering) builtInRoots() []Entry {
-	root := Entry{Spelled: TempDir, Literal: true, Origin: policy.BuiltIn, Quiet: true, Group: "the runtime's temporary and log folders"}
+	root := Entry{Spelled: TempDir, Literal: true, Origin: policy.BuiltIn, Quiet: true, Group: TempGroup}
 	roots := append(make([]Entry, 0, 3+len(l.AllowWrite)), root)
 	for _, logs := range [...]string{"~/.npm/_logs", "~/.claude/debug"} {
 		name := l.m.Resolve(l.m.Locate(logs, ""))
