@@ -121,6 +121,8 @@ func (f *finder) dashes(i, length int) {
 	switch {
 	case f.at(i+1) == 'B' && strings.HasSuffix(f.s[:i+1], "-----"):
 		f.privateKey(i + 1)
+	case length == 1 && strings.HasPrefix(f.s[i:], "-u "), length == 2 && strings.HasPrefix(f.s[i-1:], "--user "):
+		f.curlPassword(i + strings.IndexByte(f.s[i:], ' ') + 1)
 	case length == 2 && f.s[i-1] == '-':
 		if end := f.wordEnd(i); f.at(end) == ' ' && IsCredentialName(f.s[i+1:end]) {
 			f.value(f.s[i+1:end], end, false, false)
@@ -217,6 +219,22 @@ func (f *finder) urlPassword(start int) {
 	}
 	if colon >= 0 && !f.waits(colon+1, end) && at > colon+1 && (f.wary || !isPlaceholder(f.s[colon+1:at])) {
 		f.add(colon+1, at)
+	}
+}
+
+// curlPassword looks at the value of -u, which to other programs is a user and a group. A stream
+// is spared, as it keeps too little of what came before.
+func (f *finder) curlPassword(start int) {
+	if f.stream || !strings.Contains(f.s[max(0, start-maxValue):start], "curl ") {
+		return
+	}
+	if isQuote(f.at(start)) {
+		start++
+	}
+	user, password, _ := strings.Cut(f.s[start:f.valueEnd(start, 0, false)], ":")
+	password = strings.TrimRight(password, `:*)\`)
+	if len(password) >= minValue && !isPlaceholder(password) {
+		f.add(start+len(user)+1, start+len(user)+1+len(password))
 	}
 }
 

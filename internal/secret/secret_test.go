@@ -231,3 +231,16 @@ func BenchmarkFind(b *testing.B) {
 		secret.Find("WebFetch(domain:h1234.example.com)")
 	}
 }
+
+func TestCurlPasswords(t *testing.T) {
+	for _, marked := range []string{"curl -s -u me:«swordfish» x", "Bash(curl --user 'me:«swordfish»':*)"} {
+		if plain, _, masked := unmark(marked); secret.Redact(plain) != masked {
+			t.Errorf("%q became %q", plain, secret.Redact(plain))
+		}
+	}
+	for _, plain := range []string{"docker run -u nobody:nogroup x", "curl -u me:$PASSWORD x", "curl -u me x:123456", "curl -u "} {
+		if secret.Redact(plain) != plain {
+			t.Errorf("%q became %q", plain, secret.Redact(plain))
+		}
+	}
+}
