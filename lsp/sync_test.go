@@ -128,7 +128,7 @@ func TestAPullingClientIsToldToPullAgainAndNeverPushedTo(t *testing.T) {
 	equal(t, s.server["diagnosticProvider"] != nil, true)
 	project := s.open(projectConfig)
 	equal(t, fmt.Sprint(codesOf(s.pull(project))), "[untrusted]")
-	contains(t, s.Call("textDocument/codeLens", lsptest.Document(project)), "net off")
+	contains(t, s.Call("textDocument/codeLens", lsptest.Document(project)), "not in force", "net off")
 
 	s.Splice(s.open(userConfig), 0, 0, s.tree.Expand("sandbox_workspace_write.network_access = true\n"+trustsProject))
 	s.Await("workspace/diagnostic/refresh", nil)

@@ -63,3 +63,11 @@ func TestDiffRunsNothingThatTheRepositoryNames(t *testing.T) {
 		t.Errorf("a revision that looks like an option: %+v", result)
 	}
 }
+
+func TestDiffDoesNotListWhatANewSandboxProtectsByItself(t *testing.T) {
+	tree := committedTree(t, map[string]string{"ws/.claude/settings.json": "{}"})
+	tree.Write("ws/.claude/settings.json", `{"sandbox": {"enabled": true}}`)
+	if text := tree.Sbx("diff").Stdout; !strings.Contains(text, "everything: allow → deny") || strings.Contains(text, ".bashrc") {
+		t.Error(text)
+	}
+}

@@ -142,7 +142,42 @@ func TestRunHidesOurTokenAndStateEvenUnderFullAccess(t *testing.T) {
 		touch state/sbx-ls/forged && echo "was written"; mv state gone && echo "was moved"; touch other && echo "the rest is open"`
 	result := tree.Run("", "env", "SBX_LS_TOKEN=from-the-variable", testkit.Binary(t), "run", "--access-mode", "full-access", "--yes", "sh", "-c", script)
 	expectRun(t, result, 0, "!from-the", "!was written", "!was moved", "the rest is open")
-	expectRun(t, tree.Sbx("explain"), 0, "~/token", "SBX_LS_TOKEN")
+	expectRun(t, tree.Sbx("explain"), 0, "Only under sbx-ls run", "~/.local/state/sbx-ls", "~/token", "SBX_LS_TOKEN")
+	expectRun(t, tree.Sbx("can", "read", "~/token"), 0, "only `sbx-ls run` denies it")
+}
+
+func TestRunKeepsTheLinksToProtectedPaths(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{
+		"ws/real/policy.json": `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": [".", "~"], "deniedPaths": ["a/link/key"]}}`,
+		"ws/sandbox.json":     "-> real/policy.json", "ws/a/link": "-> ../real", "ws/real/key": "", "ws/other": "-> real",
+		"home/.local": "-> elsewhere", "home/elsewhere/": "",
+	})
+	const script = `for link in sandbox.json a/link ~/.local; do rm $link || mv -T other $link && echo "was replaced"; done
+		mv a b && echo "was moved"; cat a/link/policy.json; rm other && echo "the rest is open"`
+	expectRun(t, tree.Sbx("run", "--agent", "portable", "--yes", "sh", "-c", script), 0, "!was replaced", "!was moved", "allowedPaths", "the rest is open")
+}
+
+func TestRunAsksAboutARepositorysFileThatConfigNames(t *testing.T) {
+	const srt = `{"network": {"allowedDomains": [], "deniedDomains": []},
+		"filesystem": {"allowGitConfig": true, "denyRead": [], "allowWrite": [".", "~"], "denyWrite": []}}`
+	tree := sandboxTree(t, map[string]string{
+		"ws/srt-settings.json": srt, "ws/codex/config.toml": writesWorkspace, "ws/sandbox-policy.json": `{"type": "workspaceWrite"}`,
+		"ws/etc/managed-settings.json": `{"sandbox": {"enabled": true}}`, "clone/.git/": "", "clone/srt-settings.json": srt,
+		"home/srt-settings.json": srt, "ws/dotfiles/srt-settings.json": srt, "home/.srt-settings.json": "-> ../ws/dotfiles/srt-settings.json",
+	})
+	tree.Git("init", "-q")
+	for _, name := range []string{"srt-settings.json", "codex/config.toml", "sandbox-policy.json", "etc/managed-settings.json", "../clone/srt-settings.json"} {
+		expectRun(t, tree.Sbx("run", "--config", name, "true"), 125, "came with the repository")
+	}
+	expectRun(t, tree.Sbx("run", "--config", "srt-settings.json", "true"), 125, "write ~ ", "write ./.git/config")
+	for _, name := range []string{"{HOME}/srt-settings.json", "dotfiles/srt-settings.json"} {
+		expectRun(t, tree.Sbx("run", "--config", name, "true"), 0)
+	}
+}
+
+func TestRunGivesClaudesCommandsATemporaryFolder(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"home/.claude/settings.json": `{"sandbox": {"enabled": true}}`})
+	expectRun(t, tree.Sbx("run", "--agent", "claude", "sh", "-c", `rm "$(mktemp)"`), 0)
 }
 
 func TestRunReachesOnlyListedHosts(t *testing.T) {

@@ -175,3 +175,14 @@ func TestDoctor(t *testing.T) {
 		t.Errorf("left %v", left)
 	}
 }
+
+func TestReportOfAFolderWithNoTrustEntry(t *testing.T) {
+	tree := tracedTree(t, map[string]string{userConfig: "sandbox_workspace_write.exclude_slash_tmp = true"})
+	expectRun(t, tree.Sbx("run", "--trace", "touch", "x"), 1, "no trust entry", "-c sandbox_mode=workspace-write", "!To allow it")
+	expectRun(t, tree.Sbx("run", "-c", "sandbox_mode=workspace-write", "touch", "x"), 0)
+}
+
+func TestReportLeavesOutTheSearchForATemporaryFolder(t *testing.T) {
+	tree := tracedTree(t, nil)
+	expectRun(t, tree.Sbx("run", "--trace", "env", "-u", "TMPDIR", testkit.Need(t, "python3"), "-c", "import tempfile; tempfile.TemporaryFile()"), 0, "!blocked")
+}

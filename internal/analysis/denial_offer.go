@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -55,7 +56,7 @@ func (s *Subject) offer(w want) (Offer, error) {
 		grant, ok = granter.Grant(w.Need)
 	}
 	if !ok || len(grant.Remedy.Edits) == 0 {
-		return Offer{}, errors.New("no setting would allow just that")
+		return Offer{}, errors.New(cmp.Or(grant.WhyNot, "no setting would allow just that"))
 	}
 	fix, err := before.Resolve(grant.Remedy)
 	if err != nil {
@@ -74,6 +75,9 @@ func (s *Subject) offer(w want) (Offer, error) {
 // titleOf adds to a remedy's title what it opens besides the need.
 func (s *Subject) titleOf(remedy policy.Remedy, opens []string, need format.Need) string {
 	asked := slices.Collect(maps.Keys(need.Env))
+	if need.Paths == nil && need.Env == nil {
+		asked = append(asked, cmp.Or(need.Host, "any host"), policy.AllMethods)
+	}
 	for _, name := range need.Paths {
 		asked = append(asked, s.Policy.Display(name))
 	}
@@ -168,7 +172,7 @@ func (s *Subject) ApplyOffer(offer Offer) error {
 func (s *Subject) rootOf(config string) string {
 	m := s.Request.Machine
 	layer := s.Layer(config)
-	if layer != nil && !layer.Foreign && (layer.Role == format.User || layer.Role == format.Profile) {
+	if layer != nil && !s.isForeign(layer) && (layer.Role == format.User || layer.Role == format.Profile) {
 		return path.Dir(m.Files.Resolve(config))
 	}
 	if checkout, ok := m.FindCheckout(s.Policy.Workspace); ok && files.Within(config, checkout.Root) {

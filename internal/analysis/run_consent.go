@@ -2,12 +2,14 @@ package analysis
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // checkConsent keeps a repository from choosing its own sandbox.
@@ -15,7 +17,7 @@ func checkConsent(r *pendingRun) error {
 	p, m := r.Policy, r.Request.Machine
 	var foreign []string
 	for _, layer := range r.Layers {
-		if layer.Foreign && layer.Applied() {
+		if layer.Applied() && r.isForeign(layer) {
 			foreign = append(foreign, layer.Path)
 		}
 	}
@@ -39,6 +41,26 @@ func checkConsent(r *pendingRun) error {
 	return nil
 }
 
+// isForeign reports whether a file came with a repository and the user has not vouched for it.
+// Naming one with --config is not reading it, and a command may have rewritten it since.
+func (s *Subject) isForeign(layer *format.Layer) bool {
+	if layer.Foreign || layer.Path != s.Request.Config {
+		return layer.Foreign
+	}
+	m := s.Request.Machine
+	inRepository := func(name string) bool {
+		checkout, ok := m.FindCheckout(path.Dir(name))
+		return ok && !m.SameFile(checkout.Root, m.Home) || files.Within(name, s.Policy.Workspace)
+	}
+	if !inRepository(layer.Path) && !inRepository(m.Resolve(layer.Path)) {
+		return false
+	}
+	unnamed, err := s.Reload(func(r *format.Request) { r.Config, r.Focus = "", "" })
+	return err != nil || !slices.ContainsFunc(unnamed.Layers, func(own *format.Layer) bool {
+		return !own.Foreign && m.SameFile(own.Path, layer.Path)
+	})
+}
+
 // grantsBeyondWorkspace lists, in full, what a command would get besides its workspace.
 func grantsBeyondWorkspace(p *policy.Policy, foreign []string) (lines []string) {
 	add := func(what string, origin policy.Origin) {
@@ -55,6 +77,11 @@ func grantsBeyondWorkspace(p *policy.Policy, foreign []string) (lines []string) 
 			add(rule.Ops.String()+" everything", rule.Origin)
 		default:
 			add(rule.Ops.String()+" "+p.Display(rule.Pattern.String()), rule.Origin)
+		}
+	}
+	for _, name := range [...]string{"/.git/config", "/.git/hooks"} {
+		if rule := p.Files.Match(nil, policy.Write, p.Workspace+name); rule != nil && rule.Verdict == policy.Allow {
+			add("write ."+name+", through which git runs programs outside the sandbox", rule.Origin)
 		}
 	}
 	network := &p.Network

@@ -88,7 +88,7 @@ func (c *Changes) Preview() *Preview {
 func (c *Changes) rows(wider bool) (rows []Row) {
 	severalPlaces := slices.ContainsFunc(c.Changes, func(change Change) bool { return change.Workspace != c.Changes[0].Workspace })
 	for _, change := range c.Changes {
-		if change.Wider != wider {
+		if change.Wider != wider || c.goesWithoutSaying(change) {
 			continue
 		}
 		text := append(words(change.Area+" "), literal(change.Subject)...).then(": " + change.Before + " → " + change.After)
@@ -101,4 +101,12 @@ func (c *Changes) rows(wider bool) (rows []Row) {
 		rows = append(rows, row(string(change.Agent), text, policy.Origin{Name: change.From.Name}))
 	}
 	return rows
+}
+
+// goesWithoutSaying reports whether a change is only a built-in part of everything being closed.
+func (c *Changes) goesWithoutSaying(change Change) bool {
+	whole := change
+	whole.Subject, whole.OnlyOn, whole.From = "everything", "", OriginData{}
+	_, closed := c.seen[whole]
+	return closed && !change.Wider && change.Subject != whole.Subject && change.From.Name == policy.BuiltIn.Name
 }

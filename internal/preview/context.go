@@ -87,6 +87,26 @@ func (b *builder) secrets(secrets []Secret) (rows []Row) {
 	return rows
 }
 
+// ours lists our own exceptions apart from the agent's rules, so that nobody counts on them elsewhere.
+func (b *builder) ours(enforced *policy.Policy) []Row {
+	unwritable, hidden := &list{label: "Cannot write"}, &list{label: "Cannot read"}
+	for _, rule := range enforced.Files {
+		into := unwritable
+		if rule.Ops&policy.Read != 0 {
+			into = hidden
+		}
+		if rule.Origin == policy.Ours {
+			into.add(literal(b.policy.Describe(rule.Pattern)).then(": "+rule.Why), rule.Origin)
+		}
+	}
+	for _, step := range enforced.Environment {
+		if step.Origin == policy.Ours {
+			hidden.add(append(words("the variable "), literals(step.Names, ", ")...), step.Origin)
+		}
+	}
+	return b.rows(unwritable, hidden)
+}
+
 func (b *builder) sources() (rows []Row) {
 	for _, layer := range b.layers {
 		text := literal(b.policy.Display(layer.Path))

@@ -164,12 +164,12 @@ func (b *builder) describeRule(rule *policy.FileRule) Phrase {
 }
 
 // fold adds built-in rules in few words. A hover names a group without its members, and leaves
-// out the hidden places that belong to the agent or to us.
+// out the hidden places that belong to the agent.
 func (b *builder) fold(into *list, rules []*policy.FileRule) {
 	var groups []string
 	members := map[string][]*policy.FileRule{}
 	for _, rule := range rules {
-		if b.brief && rule.Verdict == policy.Deny && (rule.Origin == policy.Ours || rule.Group != "" && rule.Ops == policy.ReadWrite) {
+		if b.brief && rule.Verdict == policy.Deny && rule.Group != "" && rule.Ops == policy.ReadWrite {
 			continue
 		}
 		if members[rule.Group] == nil {

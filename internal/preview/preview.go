@@ -113,8 +113,9 @@ func Brief(m *format.Machine, config *format.Config) *Preview {
 	return &Preview{Alerts: b.alerts(), Sections: []Section{{"Effective here", append(rows, b.escapeCounts()...)}}, policy: b.policy}
 }
 
-// Full is the whole preview. Secrets are the credential files that the agent can read.
-func Full(m *format.Machine, config *format.Config, secrets []Secret) *Preview {
+// Full is the whole preview. Secrets are the credential files that the agent can read, and
+// enforced is the policy with what our own runs add to it.
+func Full(m *format.Machine, config *format.Config, secrets []Secret, enforced *policy.Policy) *Preview {
 	b := &builder{m, config.Policy, config.Layers, false}
 	p := &Preview{Title: b.title(), Summary: Summary(b.policy), Alerts: b.alerts(), policy: b.policy}
 	commands := append(b.files(b.policy.Files, "Write", "Read"), b.network()...)
@@ -125,6 +126,7 @@ func Full(m *format.Machine, config *format.Config, secrets []Secret) *Preview {
 	p.add("Approval and command rules", append(b.approval(), b.commandRules()...))
 	p.add("Outside the sandbox", b.escapes())
 	p.add("Secrets that the agent can read", b.secrets(secrets))
+	p.add("Only under sbx-ls run, and not under the agent", b.ours(enforced))
 	p.add("Config files, lowest priority first", b.sources())
 	p.add("Notes", b.notes())
 	return p

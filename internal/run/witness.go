@@ -61,7 +61,7 @@ func (w *witness) attempt(attempt trace.Attempt) {
 	if isHarmless(attempt) || !w.couldSucceed(attempt) {
 		return
 	}
-	attempt.Probe = attempt.Probe || w.isOptional(attempt)
+	attempt.Probe = attempt.Probe || w.isOptional(attempt) || triesTempFolder(attempt)
 	if decision := w.policy.Decide(w.disk, attempt.Op, attempt.Path); decision.Verdict != policy.Allow {
 		w.keep(Denial{Attempt: attempt, Decision: decision})
 	}
@@ -78,6 +78,14 @@ func (w *witness) isOptional(attempt trace.Attempt) bool {
 		return strings.HasPrefix(relative, ".") && !slices.ContainsFunc(secret.HomePlaces(), func(p secret.Place) bool { return p.Covers(relative) })
 	}
 	return slices.ContainsFunc([]string{"/etc", "/usr", "/run", "/var/lib", "/var/cache"}, func(dir string) bool { return files.Within(name, dir) })
+}
+
+// triesTempFolder recognises how Python looks for a temporary folder: it creates a file of eight
+// random characters in each candidate, until one works.
+func triesTempFolder(attempt trace.Attempt) bool {
+	dir, base := path.Split(strings.TrimPrefix(attempt.Path, "/private"))
+	random := len(base) == 8 && strings.Trim(base, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
+	return attempt.Effect == trace.MakesFile && random && (dir == "/tmp/" || dir == "/var/tmp/")
 }
 
 // couldSucceed is false for what would fail without a sandbox too.

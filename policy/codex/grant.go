@@ -26,6 +26,10 @@ func (l *loader) Grant(need format.Need) (format.Grant, bool) {
 	var ok bool
 	switch {
 	case l.posture.imposed && l.sandboxPolicy == nil || l.posture.mode == fullAccess || l.posture.mode == externalSandbox:
+	case l.sandboxPolicy == nil && l.posture.mode == readOnly && l.posture.selector == nil:
+		// Trust also turns on the repository's own config, so it is never a side effect of a grant.
+		return format.Grant{WhyNot: "Codex keeps a folder with no trust entry read-only and offline. " +
+			"Trust the project, in Codex or with the editor's action, or for one run pass -c sandbox_mode=workspace-write"}, false
 	case l.sandboxPolicy != nil:
 		ok = g.inJSON(need)
 	case len(need.Paths) > 0:
@@ -111,8 +115,6 @@ func (g *grant) paths(need format.Need) bool {
 		return false
 	case g.usesOptions():
 		g.appendRoots(spelled)
-	case g.posture.mode == readOnly && g.posture.selector == nil:
-		return false // it takes a trust entry, which is the user's own decision
 	default:
 		file, name := g.ownProfile()
 		for _, folder := range folders {
@@ -186,7 +188,7 @@ func (g *grant) network(host string) bool {
 	if host == "" {
 		g.Remedy.Title = "Let commands reach every host"
 	}
-	if g.policy.Network.Mode == policy.NetworkOpen || host == "" && enabled.IsTrue() || g.posture.mode == readOnly && g.posture.selector == nil {
+	if g.policy.Network.Mode == policy.NetworkOpen || host == "" && enabled.IsTrue() {
 		return false
 	}
 	file, domains := g.fileFor(g.posture.options.network, g.posture.selector, feature), []string{"features", "network_proxy", "domains"}

@@ -151,6 +151,8 @@ type Grant struct {
 	Remedy policy.Remedy
 	// Overrides are -c arguments with the same effect for one run, if the agent has them.
 	Overrides []string
+	// WhyNot may say, as a clause, why there is no grant and what the user can do instead.
+	WhyNot string
 }
 
 // Granter writes grants. The caller chooses what is safe to ask for, and checks the outcome.

@@ -137,12 +137,7 @@ func (c *config) push(name string, role format.Role) {
 	if name == c.Focus && isDraft(c.Machine, name) {
 		layer = draftDialect.Require(c.Machine, name, role)
 	}
-	// Even a local file may have come with the repository, and naming a file is not reading it.
-	layer.Foreign = name != c.Config || c.inRepository(name)
+	// Even a local file may have come with the repository.
+	layer.Foreign = name != c.Config
 	c.layers = append(c.layers, layer)
-}
-
-func (c *config) inRepository(name string) bool {
-	checkout, ok := c.FindCheckout(path.Dir(name))
-	return ok && !c.SameFile(checkout.Root, c.Home)
 }
