@@ -86,6 +86,8 @@ const (
 	MalformedRule
 	// NeverMatches is well-formed, but matches nothing, or not what it appears to.
 	NeverMatches
+	// Unexpanded holds a variable or a ~ that the agent takes as plain text.
+	Unexpanded
 	// Shadowed always loses to a broader rule.
 	Shadowed
 	// Protected is a grant that a built-in protection defeats.
@@ -98,6 +100,8 @@ type Ignored struct {
 	Remark
 	// Mild is for a setting that works as written but probably surprises.
 	Mild bool
+	// Live is for a setting that does have an effect, though not the one meant, so it is not greyed out.
+	Live bool
 }
 
 // PathRole is what a config says about a path.

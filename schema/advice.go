@@ -18,6 +18,10 @@ func (v *validator) advise(p *Problem) {
 		if p.Value.Parent.Is(syntax.Table) && isUnderHeader(p.Value) {
 			p.Belongs = v.placeAbove(p.Value)
 		}
+		if p.Belongs == nil {
+			p.Converted = v.convert(p.Entry, p.Value)
+			v.adviseQuotes(p)
+		}
 	case RetiredKey:
 		v.adviseReplacement(p)
 	case RetiredValue:
@@ -30,6 +34,9 @@ func (v *validator) advise(p *Problem) {
 		}
 	default:
 	}
+	if p.Belongs != nil {
+		p.Twin = topOf(p.Value).Get(p.Belongs...)
+	}
 }
 
 // adviseUnknownKey tries the explanations from the most certain to the least.
@@ -37,7 +44,9 @@ func (v *validator) adviseUnknownKey(p *Problem) {
 	member := p.Value
 	table := Lookup(v.root, member.Parent)
 	if p.Entry = table.hintFor(member.Key); p.Entry != nil {
-		v.adviseReplacement(p)
+		if v.adviseReplacement(p); p.Suggestion == "" && p.Belongs == nil && p.Twin == nil {
+			v.adviseParts(p)
+		}
 		return
 	}
 	near := nearest(member.Key, table.KeysFor(member.Parent))
@@ -51,6 +60,8 @@ func (v *validator) adviseUnknownKey(p *Problem) {
 	} else if hint := v.root.hintFor(member.Key); hint != nil && isCompound(member.Key) {
 		p.Entry = hint
 		v.adviseMove(p, nil, strings.TrimPrefix(hint.Replacement(), "/"))
+	} else {
+		v.adviseParts(p)
 	}
 }
 
@@ -81,16 +92,33 @@ func (v *validator) adviseMove(p *Problem, base []string, dotted string) {
 	case target == nil:
 	case slices.Equal(path[:len(path)-1], p.Value.Parent.Path()):
 		v.adviseRename(p, target)
-	case v.fits(target, p.Value):
+	case v.suits(target, p):
 		p.Belongs = path
 	}
 }
 
 func (v *validator) adviseRename(p *Problem, key *Node) {
 	p.meant = key.Name
-	if key.MemberOf(p.Value.Parent) == nil && v.fits(key, p.Value) {
+	switch twin := key.MemberOf(p.Value.Parent); {
+	case !v.suits(key, p):
+	case twin == nil:
 		p.Suggestion = key.Name
+	case !insideArray(twin):
+		p.Twin = twin
 	}
+}
+
+// suits reports whether the problem's value can stand under a key, and converts it if need be.
+func (v *validator) suits(key *Node, p *Problem) bool {
+	if !p.Entry.Has(TagOpposite) && v.fits(key, p.Value) {
+		return true
+	}
+	if truth, isBool := p.Value.Bool(); isBool && p.Entry.Has(TagOpposite) {
+		p.Converted = !truth
+	} else if !p.Entry.Has(TagOpposite) && !key.is(flagRetired) {
+		p.Converted = v.convert(key, p.Value)
+	}
+	return p.Converted != nil
 }
 
 // placeFor finds where an unknown key would be valid with its value: in an enclosing table,
@@ -183,14 +211,14 @@ func (v *validator) enclosingPlace(rest *Node, member *syntax.Node) []string {
 }
 
 func (v *validator) isWantedAtTop(member *syntax.Node) bool {
-	if v.root.Key(member.Key) == nil {
-		return false
+	return v.root.Key(member.Key) != nil && topOf(member).Get(member.Key) == nil
+}
+
+func topOf(value *syntax.Node) *syntax.Node {
+	for value.Parent != nil {
+		value = value.Parent
 	}
-	top := member
-	for top.Parent != nil {
-		top = top.Parent
-	}
-	return top.Get(member.Key) == nil
+	return value
 }
 
 // isUnderHeader tells a member of a TOML section from one of an inline table or a JSON object.

@@ -23,10 +23,12 @@ func (v *validator) message(p Problem) string {
 		outcome = Refused.Phrase()
 	case p.Kind == Misplaced:
 		outcome = "does not read it as that setting"
+	case p.Kind == RetiredValue && p.Entry.Retired() == Ignored && p.Suggestion != "":
+		outcome = "reads it as " + strconv.Quote(p.Suggestion)
 	case p.Kind == RetiredKey || p.Kind == RetiredValue:
 		outcome = p.Entry.Retired().Phrase()
 	}
-	parts := []string{v.fault(p) + ": " + cmp.Or(agent, "the agent") + " " + outcome + ".", v.remedy(p), adviceOf(p)}
+	parts := []string{v.fault(p) + ": " + cmp.Or(agent, "the agent") + " " + outcome + ".", v.remedy(p), adviceOf(p), twinAdvice(p)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
@@ -67,10 +69,18 @@ func (v *validator) remedy(p Problem) string {
 		return "Use `" + strings.TrimPrefix(p.Entry.Replacement(), "/") + "`."
 	case p.Belongs != nil:
 		return v.moveAdvice(p)
+	case p.Kind == WrongType && p.Parts != nil:
+		return "A dot in a bare key starts a table, so put the whole name in quotes."
+	case adviceOf(p) != "" && (p.Parts != nil || p.meant != "" && strings.Contains(adviceOf(p), p.meant)):
+		return ""
+	case p.Parts != nil:
+		return "Write what it holds as " + partsAdvice(p.Parts) + "."
 	case p.meant != "" && p.Kind == UnknownKey:
 		return "Did you mean `" + p.meant + "`?"
 	case p.Kind == RetiredKey && p.Entry.Doc == "":
 		return "Remove it."
+	case p.Kind == RetiredValue && p.Entry.Retired() == Ignored && p.Suggestion != "":
+		return "Write that."
 	case p.Suggestion != "":
 		return fmt.Sprintf("Write %q.", p.Suggestion)
 	case p.Kind == MissingKey:
@@ -78,7 +88,7 @@ func (v *validator) remedy(p Problem) string {
 	case p.Kind == RepeatedKey:
 		return "Keep one of the two."
 	case p.Kind == WrongType:
-		return quotingAdvice(p.Entry, p.Value)
+		return conversionAdvice(p)
 	case p.Kind == UnknownKey && p.Entry == nil && len(v.problems) < MaxAdvised:
 		return v.orientation(p.Value)
 	}
@@ -129,16 +139,39 @@ func adviceOf(p Problem) string {
 	return ""
 }
 
-func quotingAdvice(entry *Node, value *syntax.Node) string {
-	_, notNumber := strconv.ParseFloat(value.Text, 64)
-	isBool := value.Text == "true" || value.Text == "false"
-	switch {
-	case value.Kind == syntax.String && (isBool && entry.Types&Bool != 0 || notNumber == nil && entry.Types&Integer != 0):
-		return "Remove the quotes."
-	case entry.Elem.Accepts(value.Kind) && value.Kind != syntax.Table:
+func twinAdvice(p Problem) string {
+	if p.Twin == nil {
+		return ""
+	}
+	return "That key is set too, so keep one of the two."
+}
+
+func partsAdvice(parts []Part) string {
+	var keys []string
+	for _, part := range parts[:min(len(parts), longestList)] {
+		keys = append(keys, "`"+dotted(part.Belongs)+"`")
+	}
+	return joinWords(keys, "and")
+}
+
+// conversionAdvice does not repeat a value, which may be a secret.
+func conversionAdvice(p Problem) string {
+	switch converted := p.Converted.(type) {
+	case bool, int:
+		if fmt.Sprint(converted) == p.Value.Text {
+			return "Remove the quotes."
+		}
+		return fmt.Sprintf("Write %v.", converted)
+	case []any:
 		return "Put the value in square brackets."
-	case value.Text != "" && value.Kind != syntax.Null && entry.Types&String != 0 && !entry.is(flagHasValues):
-		return "Put the value in quotes."
+	case []string:
+		return "Write one string for each word, in square brackets."
+	case string:
+		if converted == p.Value.Text {
+			return "Put the value in quotes."
+		}
+	case syntax.Object:
+		return "Set `enabled` inside it."
 	}
 	return ""
 }

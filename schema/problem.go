@@ -39,9 +39,21 @@ type Problem struct {
 	// Belongs is the full path, last key included, at which the value would be valid and mean what
 	// its author meant. It is set only if the value has to move to another table.
 	Belongs []string
+	// Converted, if not nil, is the value to write instead, along with any Suggestion or Belongs.
+	Converted any
+	// Twin is the member that already holds the key which was meant.
+	Twin *syntax.Node
+	// Parts are where the contents of a table belong, if the table itself is the mistake.
+	Parts []Part
 
 	// meant is the key that the author probably meant, even if renaming would not mend the line.
 	meant string
+}
+
+// Part is a value inside a table, and the full path at which it would be valid.
+type Part struct {
+	Value   *syntax.Node
+	Belongs []string
 }
 
 // OnKey reports whether the mistake lies in the key rather than in the value.

@@ -20,6 +20,8 @@ const (
 	TagOrEmptyArray = "or-empty-array"
 	// TagDatesAreStrings, on the dot line, says that an unquoted TOML date passes for a string.
 	TagDatesAreStrings = "dates-are-strings"
+	// TagOpposite marks a hint whose boolean means the reverse of its replacement's.
+	TagOpposite = "opposite"
 	// TagJSON, on the dot line, makes messages speak of objects and not of tables.
 	TagJSON = "json"
 )

@@ -3,6 +3,7 @@ package caches
 
 import (
 	"path"
+	"slices"
 
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -21,6 +22,8 @@ type Cache struct {
 
 	// The default place is below home, or else below the OS's folder for caches.
 	inHome, inCaches string
+	// rivals are the lock files of other tools that share the last of the Markers.
+	rivals []string
 	// xdgOnMac is for a tool that keeps to ~/.cache on macOS as well.
 	xdgOnMac bool
 }
@@ -30,7 +33,8 @@ func Known() []Cache {
 	return []Cache{
 		{Tool: "Go", What: "build cache", Markers: []string{"go.mod"}, Variable: "GOCACHE", inCaches: "go-build"},
 		{Tool: "Go", What: "module cache", Markers: []string{"go.mod"}, Variable: "GOMODCACHE", Downloads: true, inHome: "go/pkg/mod"},
-		{Tool: "npm", What: "cache", Markers: []string{"package-lock.json", "package.json"}, Variable: "npm_config_cache", Downloads: true, inHome: ".npm"},
+		{Tool: "npm", What: "cache", Markers: []string{"package-lock.json", "package.json"}, Variable: "npm_config_cache", Downloads: true, inHome: ".npm",
+			rivals: []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"}},
 		{Tool: "uv", What: "cache", Markers: []string{"uv.lock", "uv.toml"}, Variable: "UV_CACHE_DIR", inCaches: "uv", xdgOnMac: true},
 		{Tool: "Cargo", What: "registry", Markers: []string{"Cargo.toml"}, Variable: "CARGO_HOME", Downloads: true, inHome: ".cargo/registry"},
 		{Tool: "Gradle", What: "user folder", Markers: []string{"gradlew", "build.gradle", "build.gradle.kts"}, Variable: "GRADLE_USER_HOME", inHome: ".gradle"},
@@ -60,10 +64,7 @@ func (c Cache) Dir(m *format.Machine, p *policy.Policy) string {
 
 // UsedIn reports whether the project in dir uses the cache's tool.
 func (c Cache) UsedIn(m *format.Machine, dir string) bool {
-	for _, marker := range c.Markers {
-		if m.Files.Exists(path.Join(dir, marker)) {
-			return true
-		}
-	}
-	return false
+	exists := func(name string) bool { return m.Files.Exists(path.Join(dir, name)) }
+	found := slices.IndexFunc(c.Markers, exists)
+	return found >= 0 && (found < len(c.Markers)-1 || !slices.ContainsFunc(c.rivals, exists))
 }

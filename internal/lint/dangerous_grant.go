@@ -11,7 +11,13 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
-var dangerousGrant = Rule{"dangerous-grant", "A write grant lets a command leave the sandbox.", func(p *pass) {
+var dangerousGrant = Rule{"dangerous-grant", "A grant lets a command leave the sandbox.", func(p *pass) {
+	p.reportDangerousWrites()
+	p.reportUnsandboxedShells()
+	p.reportDaemonSockets()
+}}
+
+func (p *pass) reportDangerousWrites() {
 	var targets []secret.Place
 	for use := range p.paths {
 		if use.Role != policy.GrantsWrite || p.isOrdinaryProjectPath(use.Meant) {
@@ -28,7 +34,7 @@ var dangerousGrant = Rule{"dangerous-grant", "A write grant lets a command leave
 			}
 		}
 	}
-}}
+}
 
 func (p *pass) isOrdinaryProjectPath(name string) bool {
 	relative, inside := files.Below(name, p.policy.Workspace)
@@ -59,7 +65,7 @@ func (p *pass) reaches(use *policy.PathUse, granted string, target secret.Place)
 		probe = path.Join(probe, policy.Anything)
 	}
 	for _, rules := range []policy.FileRules{p.policy.Files, p.policy.Tools} {
-		if rule := rules.Match(nil, policy.Write, probe); rule != nil && rule.Verdict == policy.Allow && rule.Origin.Node == use.Origin.Node {
+		if rule := rules.Match(nil, policy.Write, probe); rule != nil && rule.Verdict == policy.Allow && (rule.Origin.Node == use.Origin.Node || use.InKey && rule.Pattern.Base == granted) {
 			return target.Path, true
 		}
 	}

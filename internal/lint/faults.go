@@ -2,7 +2,8 @@ package lint
 
 import "github.com/sbx-ls/sbx-ls/policy"
 
-var refused = Rule{"refused", "The agent refuses the file for a rule that spans several keys.", func(p *pass) {
+var refused = Rule{"refused", "The agent refuses the file for a key that it does not take, or a rule that spans several keys.", func(p *pass) {
+	p.reportProblems()
 	for _, fault := range p.policy.Faults {
 		if (fault.Kind == policy.Refused || fault.Kind == policy.RulesLost) && p.here(fault.Origin) {
 			p.report(Error, fault.Remark)

@@ -15,15 +15,17 @@ var (
 )
 
 func ignoredRule(code, summary string, kind policy.IgnoredKind) Rule {
-	return Rule{code, summary, func(p *pass) {
-		for i := range p.policy.Ignored {
-			switch ignored := &p.policy.Ignored[i]; {
-			case ignored.Kind != kind || !p.here(ignored.Origin):
-			case ignored.Mild:
-				p.report(Info, ignored.Remark)
-			default:
-				p.report(Warning, ignored.Remark).Unnecessary = true
-			}
+	return Rule{code, summary, func(p *pass) { p.reportIgnored(kind) }}
+}
+
+func (p *pass) reportIgnored(kind policy.IgnoredKind) {
+	for i := range p.policy.Ignored {
+		switch ignored := &p.policy.Ignored[i]; {
+		case ignored.Kind != kind || !p.here(ignored.Origin):
+		case ignored.Mild:
+			p.report(Info, ignored.Remark)
+		default:
+			p.report(Warning, ignored.Remark).Unnecessary = !ignored.Live
 		}
-	}}
+	}
 }

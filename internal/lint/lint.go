@@ -97,7 +97,7 @@ func Check(m *format.Machine, config *format.Config, layer *format.Layer, silenc
 	if len(findings) > 0 {
 		findings = slices.DeleteFunc(findings, readSilences(layer, silenced).covers)
 	}
-	return findings
+	return p.withoutEchoes(findings)
 }
 
 // withoutRepeats sorts findings by place, gravest first, and drops those that say the same.

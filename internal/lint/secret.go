@@ -21,16 +21,39 @@ var inlineSecret = Rule{"secret", "A credential is written into the file.", func
 	}
 	walk(p.layer.Root(), func(parent *syntax.Node) {
 		for i, node := range parent.Children {
-			name := node.Key
-			if i > 0 && parent.Is(syntax.Array) && strings.HasPrefix(parent.Children[i-1].Text, "--") {
-				name = parent.Children[i-1].Text
-			}
-			if node.Is(syntax.String) && secret.Holds(name, node.Text) {
+			if node.Is(syntax.String) && (secret.Holds(nameOf(parent, i), node.Text) || wantsVariableName(node) && isPastedKey(node.Text)) {
 				p.report(Warning, policy.Remark{Origin: p.layer.At(node), Message: p.describeSecret(node)})
 			}
 		}
 	})
 }}
+
+// nameOf returns the key or the flag that a value is given to.
+func nameOf(parent *syntax.Node, i int) string {
+	switch {
+	case i > 0 && parent.Is(syntax.Array) && strings.HasPrefix(parent.Children[i-1].Text, "--"):
+		return parent.Children[i-1].Text
+	case parent.Parent.Is(syntax.Array) && parent.Parent.Key == "pattern":
+		return "" // in a required rule, a token is a word of a command
+	}
+	return parent.Children[i].Key
+}
+
+func wantsVariableName(node *syntax.Node) bool {
+	return strings.HasSuffix(node.Key, "env_key") || strings.HasSuffix(node.Key, "_env_var") || node.Parent.Key == "env_http_headers"
+}
+
+// isPastedKey tells a generated key from a variable's name, which has words, and few digits.
+func isPastedKey(value string) bool {
+	const shortestKey, fewestDigits = 20, 4
+	digits := 0
+	for i := range len(value) {
+		if '0' <= value[i] && value[i] <= '9' {
+			digits++
+		}
+	}
+	return len(value) >= shortestKey && digits >= fewestDigits && strings.Count(value, "_") < 2 && value != strings.ToUpper(value) && !strings.ContainsAny(value, "$ ")
+}
 
 func (p *pass) reportSecretsIn(span text.Span) {
 	for _, found := range secret.Find(span.Of(p.layer.File.Text)) {
@@ -43,11 +66,11 @@ func (p *pass) reportSecretsIn(span text.Span) {
 
 func (p *pass) describeSecret(node *syntax.Node) string {
 	keys := node.Path()
-	subject := "`" + syntax.FormatPath(p.layer.Doc.Language, keys) + "` holds what looks like a secret. "
+	subject := "`" + syntax.FormatPath(p.layer.Doc.Language, keys) + "` holds what looks like a secret, such as a token, API key or password. "
 	under := func(key string) bool { return len(keys) > 1 && keys[len(keys)-2] == key }
 	advice := "Keep the credential in an environment variable instead."
-	switch key := keys[len(keys)-1]; {
-	case strings.HasSuffix(key, "env_key") || strings.HasSuffix(key, "_env_var") || under("env_http_headers"):
+	switch {
+	case wantsVariableName(node):
 		return subject + "This key takes the name of an environment variable, not its value, so the look-up fails and the credential lies exposed. Write the variable's name."
 	case p.policy.Agent == policy.Codex && under("env"):
 		advice = "Export it in your shell, and list its name in `env_vars`."

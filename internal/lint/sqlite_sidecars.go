@@ -10,6 +10,9 @@ import (
 
 var sqliteSidecars = Rule{"sqlite-sidecars", "A SQLite database is writable without the files beside it.", func(p *pass) {
 	for use := range p.paths {
+		if use.Role == policy.DeniesRead && !use.Glob && hasDatabaseName(use.Meant) {
+			p.reportReadableLog(use)
+		}
 		if use.Role != policy.GrantsWrite || use.Glob || !p.isDatabase(use) {
 			continue
 		}
@@ -26,6 +29,16 @@ var sqliteSidecars = Rule{"sqlite-sidecars", "A SQLite database is writable with
 		})
 	}
 }}
+
+// reportReadableLog finds a hidden database whose latest rows lie open beside it.
+func (p *pass) reportReadableLog(use *policy.PathUse) {
+	database := p.Resolve(use.Meant)
+	readable := func(name string) bool { return p.policy.Files.Verdict(p.Files, policy.Read, name) == policy.Allow }
+	if p.Files.Exists(database+"-wal") && readable(database+"-wal") && !readable(database) {
+		p.report(Warning, policy.Remark{Origin: use.Origin, Local: true, Message: fmt.Sprintf(
+			"SQLite keeps the latest rows in `%s-wal`, which stays readable. Deny the `-wal` and `-shm` files too, or the folder.", path.Base(database))})
+	}
+}
 
 func hasDatabaseName(name string) bool {
 	switch path.Ext(name) {

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-var unexpandedVariable = Rule{"unexpanded-variable", "A path holds a variable that the agent does not expand.", func(p *pass) {
+var unexpandedVariable = Rule{"unexpanded-variable", "A value holds a variable that the agent does not expand.", func(p *pass) {
+	p.reportIgnored(policy.Unexpanded)
 	for use := range p.paths {
 		variable := variableIn(use.Spelled)
 		if variable == "" || !strings.Contains(use.Meant, variable) && !use.Glob || !use.Glob && p.Files.Exists(use.Meant) {
@@ -18,6 +20,8 @@ var unexpandedVariable = Rule{"unexpanded-variable", "A path holds a variable th
 		if rest, ok := strings.CutPrefix(strings.TrimLeft(use.Spelled, "/"), variable); ok && meansHome(variable) {
 			spelling := "~" + strings.ReplaceAll(rest, `\`, "/")
 			advice, remedies = fmt.Sprintf("Write `%s`.", spelling), p.respell(use, spelling)
+		} else if ok && p.layer.Role != format.User && strings.Trim(variable, "${}") == "CLAUDE_PROJECT_DIR" {
+			advice, remedies = fmt.Sprintf("Write `.%s`.", rest), choices(p.respell(use, "."+rest))
 		}
 		p.report(Warning, policy.Remark{Origin: use.Origin, Remedies: remedies, Message: fmt.Sprintf(
 			"%s does not expand `%s`: it takes it as a literal name, so this entry %s. %s",

@@ -21,7 +21,7 @@ var windowsPath = Rule{"windows-path", "A Windows path is read on another system
 			"This is %s. On %s, %s reads it as part of a name below `%s`, so this entry %s.",
 			what, p.policy.OS.Title(), p.policy.Agent.Title(), p.policy.Display(baseOf(use)), misses(use))}
 		if spelling != "" && (p.policy.OS == policy.Linux || !strings.HasPrefix(spelling, "/")) {
-			if p.policy.Agent == policy.Claude && spelling[0] == '/' {
+			if p.policy.Agent == policy.Claude && spelling[0] == '/' && use.Origin.Node != nil && use.Origin.Node.Text != use.Spelled {
 				spelling = "/" + spelling
 			}
 			remark.Message += fmt.Sprintf(" For Linux and WSL write `%s`.", spelling)

@@ -151,7 +151,15 @@ func (f *finder) sign(i int) {
 	}
 	if IsCredentialName(f.s[start:end]) {
 		f.value(f.s[start:end], i+1, f.s[i] == '=' && end == i, f.at(start-1) == '?' || f.at(start-1) == '&')
+	} else if f.s[i] == ':' && end == i && isLogin(f.s[:start]) {
+		f.value("password", i+1, false, false)
 	}
+}
+
+// isLogin reports whether a text ends with the option that curl follows with user:password.
+func isLogin(before string) bool {
+	before = strings.TrimRight(before, `"'\`)
+	return strings.HasSuffix(before, " -u ") || strings.HasSuffix(before, " --user ")
 }
 
 // value looks at what is given to a credential's name. Only after NAME= or in quotes is a plain

@@ -37,6 +37,7 @@ var leaks = []string{
 	`{"clientSecret": "«swordfish»", "n": 1}`,
 	`{\"api_key\":\"«` + body + `»\"}`,
 	"tool --token «" + body + "» --verbose",
+	"curl -u admin:«" + body + "» h.test",
 	"tool --api-key=«" + body + "»",
 	"https://h.test/mcp?apiKey=«" + body + "»&x=1",
 	keyHeader + "«\n" + body + body + "\n" + body + "\nAb==\n»" + keyFooter + "\nafter",
@@ -46,6 +47,7 @@ var leaks = []string{
 }
 
 var harmless = []string{
+	"docker run -u 1000:1000 x", "docker run --user nobody:nogroup x",
 	"", "Password: ", "Continue? [y/N] y", "token: expired", "--token requires a value", "TOKEN= make install",
 	"TOKEN=${GITHUB_TOKEN}", "API_KEY=<your-key>", "API_KEY=your-api-key-here", "PASSWORD=changeme", "SECRET=xxx", "SECRET=xxxxxxxx",
 	"Authorization: Bearer $TOKEN", "API_KEY=$(pass show x)", "API_KEY=op://vault/item/field", "API_KEY=OTHER_API_KEY",

@@ -20,7 +20,7 @@ func (p *parser) repeatKey(first, second *Node) {
 	}
 	problem := "is set twice, which TOML forbids. Remove one of the two."
 	if p.lang == JSON {
-		problem = "is set twice, and the duplicate replaces the first value. Keep one, or merge the two."
+		problem = "is set twice. Remove the duplicate, or merge the two."
 	}
 	n := len(p.doc.Errors)
 	p.clash(first, second.KeySpan, problem)

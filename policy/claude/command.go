@@ -21,10 +21,29 @@ func (r *rule) parseCommand(before, after string) *flaw {
 	if isPrefix && strings.TrimSpace(prefix) == "" {
 		return malformed("No command stands before `:*`, so Claude Code skips this rule.", before+"*"+after).asChoice()
 	}
+	if strings.Contains(written, ":*,") {
+		found := never("A rule holds one command. The comma is plain text, so this one matches no real command. Write one rule for each.", "").stillLive()
+		for part := range strings.SplitSeq(written, ",") {
+			found.parts = append(found.parts, before+strings.TrimSpace(part)+after)
+		}
+		return found
+	}
+	if inner, quoted := unquote(prefix); quoted {
+		return never("The quotes are part of the pattern, so this rule matches no real command.", before+inner+written[len(prefix):]+after).stillLive()
+	}
 	if fixed, message := mendColons(prefix); message != "" {
 		return never(message, before+fixed+written[len(prefix):]+after).stillLive()
 	}
 	return r.checkCommand()
+}
+
+// unquote removes the quotes around a whole command line. A path may rightly have them.
+func unquote(spec string) (inner string, quoted bool) {
+	if len(spec) < 3 || spec[0] != '"' && spec[0] != '\'' || strings.IndexByte(spec[1:], spec[0]) != len(spec)-2 {
+		return "", false
+	}
+	program, _, several := strings.Cut(spec[1:], " ")
+	return spec[1 : len(spec)-1], several && strings.Trim(program, plainCharacters) == ""
 }
 
 // squeeze trims a command line and leaves one space between its words.
@@ -72,13 +91,39 @@ func runsTasks(command string) bool {
 	return false
 }
 
+const spansCommands = "Claude Code splits a command line at `|`, `&&` and `;` and matches each part alone, so a rule that spans them cannot be relied on to match. " +
+	"Write one rule for each command."
+
+// looksLikeRegex recognises ^, (a|b), and .* where it cannot be a shell's pattern for dotfiles.
+func looksLikeRegex(spec string) bool {
+	if !hasByteOf(spec, "^(.") {
+		return false
+	}
+	program, _, _ := strings.Cut(spec, " ")
+	if strings.HasSuffix(spec, " .*") && !strings.Contains(spec, " add ") && !strings.Contains(spec, " -- ") && !strings.Contains(spec, " checkout ") && !strings.Contains(spec, " restore ") {
+		return isWord(program, "git npm pnpm yarn gh curl wget sudo ssh kubectl terraform aws")
+	}
+	before, group, _ := strings.Cut(spec, "(")
+	group, _, closed := strings.Cut(group, ")")
+	return program != "" && program[0] == '^' ||
+		closed && !hasByteOf(before, `"'$<`) && strings.Contains(group, "|") && !strings.ContainsFunc(group, func(c rune) bool { return c != '|' && !strings.ContainsRune(plainCharacters, c) })
+}
+
+// isShortPrefix recognises a pattern such as ls*, whose few letters start other programs' names too.
+func isShortPrefix(spec string) bool {
+	const longest = len("cat*")
+	return len(spec) > 1 && len(spec) <= longest && spec[len(spec)-1] == '*' && strings.Trim(spec[:len(spec)-1], plainCharacters) == ""
+}
+
 func (r *rule) checkCommand() *flaw {
 	switch {
-	case strings.HasPrefix(r.spec, "^"):
-		return never("A Bash rule is not a regular expression: `*` is its only wildcard, so this one matches no real command.", "").stillLive()
-	case joinsCommands(r.spec) && strings.Contains(r.spec, "*") && (r.list != policy.Allow || strings.HasSuffix(r.spec, " *")):
-		return never("Claude Code splits a command line at `|`, `&&` and `;` and matches each part alone, so a rule that spans them cannot be relied on to match. "+
-			"Write one rule for each command.", "").stillLive()
+	case looksLikeRegex(r.spec):
+		return never("A Bash rule is not a regular expression: `*` is its only wildcard and the rest is literal, so this one misses the commands that it is meant for.", "").stillLive()
+	case r.list == policy.Allow && strings.HasSuffix(r.spec, " *") && joinsCommands(r.spec):
+		return never(spansCommands, "").stillLive()
+	case r.list == policy.Allow && isShortPrefix(r.spec):
+		return &flaw{kind: policy.NeverMatches, live: true, mild: true, choice: true, fixed: toolBash + "(" + strings.TrimSuffix(r.spec, "*") + " *)",
+			message: "With no space before the `*`, this also allows every other program whose name starts with these letters."}
 	case r.list == policy.Allow && hasEarlyWildcard(r.spec):
 		return &flaw{kind: policy.NeverMatches, live: true, mild: true, message: "A `*` before the subcommand also matches spaces, so this rule allows any other " +
 			"program, subcommand or option in its place, as long as the rest follows. Spell out the words before the first `*`."}

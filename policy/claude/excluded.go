@@ -19,6 +19,8 @@ func (c *config) readExcluded() {
 		}
 		if found := r.parseCommand("", ""); found != nil {
 			c.reportFlaw(&r, found)
+		} else if joinsCommands(r.spec) {
+			c.reportFlaw(&r, never(spansCommands, ""))
 		} else if fixed := r.spec + " *"; r.spec != "" && !strings.Contains(r.spec, "*") && !c.lists(s.Parent, fixed) && !c.lists(s.Parent, r.spec+":*") {
 			c.reportBareExclusion(&r, fixed)
 		}

@@ -17,6 +17,8 @@ func (c *config) reportGaps() {
 		c.reportUnsandboxedSecrets()
 	}
 	c.reportEnvrc()
+	c.reportHomeSecrets()
+	c.reportAnsweredAsk()
 	c.notePublishing()
 	if i := slices.IndexFunc(c.layers, func(l *layer) bool { return l.inRepo() && len(c.ruleList(l, policy.Allow)) > 0 }); i >= 0 {
 		c.note(c.get(c.layers[i], "permissions", "allow").atKey(), "A repository's allow rules count once its folder is trusted. They are shown as if it were.")
@@ -73,6 +75,37 @@ func (c *config) reportEnvrc() {
 		found := c.ignore(policy.NeverMatches, r.at(), fact+" If it holds secrets, add "+quote(added)+".",
 			policy.Edit("Add "+quote(added), r.layer.Path, syntax.Append{Path: r.Path(), Values: []any{added}}).AsChoice())
 		found.Mild, found.Local = true, true
+	}
+}
+
+// reportHomeSecrets finds a deny of a folder such as .ssh that starts in the project, while the real one stays readable.
+func (c *config) reportHomeSecrets() {
+	for _, r := range c.blockers {
+		if !r.deniesRead() || r.path.anchor != atWorkspace {
+			continue
+		}
+		tail := strings.TrimPrefix(r.path.tail, "**/")
+		name := strings.TrimSuffix(tail, "/*")
+		if !isWord(name, ".ssh .aws .gnupg .kube .aws/credentials .kube/config") || c.Files.Exists(path.Join(c.policy.Workspace, name)) ||
+			c.policy.Tools.Verdict(nil, policy.Read, c.Resolve(path.Join(c.Home, name, policy.Anything))) == policy.Deny {
+			continue
+		}
+		added := toolRead + "(~/" + strings.TrimPrefix(strings.TrimPrefix(r.spec, "./"), "**/") + ")"
+		found := c.ignore(policy.NeverMatches, r.at(), "A relative pattern matches only under the working folder, never above it, so this does not protect "+
+			quote("~/"+name)+". Add "+quote(added)+".", policy.Edit("Add "+quote(added), r.layer.Path, syntax.Append{Path: r.Path(), Values: []any{added}}))
+		found.Live, found.Local = true, r.layer.inRepo()
+	}
+}
+
+// reportAnsweredAsk finds a bare Bash ask rule that the sandbox silences by default.
+func (c *config) reportAnsweredAsk() {
+	const key = "autoAllowBashIfSandboxed"
+	for _, r := range c.blockers {
+		if r.kind == wholeTool && c.sandboxAnswers(r) && c.access == "" && !c.top("sandbox", key).exists() {
+			blame(c.ignore(policy.Overridden, r.at(), "Sandboxed commands still run without a prompt: `sandbox."+key+"` is on by default, and overrides a bare `Bash` ask rule. Set it to false.",
+				policy.Edit("Set "+key+" to false", r.layer.Path, syntax.Set{Path: []string{"sandbox", key}, Value: false}).AsChoice()),
+				c.top("sandbox", "enabled"), "the sandbox is turned on here")
+		}
 	}
 }
 

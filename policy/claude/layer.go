@@ -101,7 +101,7 @@ func (c *config) reportUnread(l *layer) {
 		found.Mild = len(members) == 1 && len(l.Root().Get("permissions", "deny").Elements()) == 0 && first.Key == "permissions"
 	case l.managed() && strings.HasPrefix(path.Base(l.Path), "."):
 		c.ignore(policy.WrongLayer, first.atKey(), "Claude Code skips the files in "+dropInsName+" whose names start with a dot. Rename the file.")
-	case l.managed() && path.Dir(l.Path) == c.ClaudeHome():
+	case l.managed() && (path.Dir(l.Path) == c.ClaudeHome() || path.Dir(l.Path) == c.policy.Workspace+"/.claude"):
 		c.ignore(policy.WrongLayer, first.atKey(), "Claude Code never reads managed settings from this folder. Move the file to "+managedDir(c.Machine)+".")
 	}
 }

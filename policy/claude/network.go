@@ -43,6 +43,7 @@ func (c *config) unlistedHosts() (policy.Verdict, policy.Origin) {
 		if s := c.top("sandbox", "network", "allowedDomains"); len(s.Elements()) > 0 {
 			found := c.ignore(policy.Inert, s.atKey(), "Under `bypassPermissions` a host that is not listed is let through without a prompt, so this list limits nothing. "+
 				"Set `sandbox.network.strictAllowlist` in your user settings.")
+			found.Live = true
 			blame(found, c.top("permissions", "defaultMode"), "the mode is set here")
 		}
 	}
@@ -102,7 +103,7 @@ func (c *config) lowerOpenings() {
 	n := &c.policy.Network
 	n.AllUnixSockets = c.top("sandbox", "network", "allowAllUnixSockets").IsTrue()
 	if c.OS != policy.MacOS {
-		if s := c.top("sandbox", "network", "allowUnixSockets"); len(s.Elements()) > 0 && !n.AllUnixSockets {
+		if s := c.top("sandbox", "network", "allowUnixSockets"); sandbox.NamesLinuxSocket(s.Node) && !n.AllUnixSockets {
 			c.reportMacOnly(s, "these sockets stay blocked, and the only switch is `allowAllUnixSockets`")
 		}
 		if s := c.top("sandbox", "network", "allowLocalBinding"); s.IsTrue() {
@@ -129,6 +130,6 @@ func (c *config) lowerOpenings() {
 func (c *config) reportMacOnly(s setting, onLinux string) {
 	if c.sandbox != nil {
 		found := c.ignore(policy.Inert, s.atKey(), quote(s.Key)+" works on macOS only. On Linux "+onLinux+".")
-		found.Mild, found.Local = true, true
+		found.Mild, found.Local = s.Is(syntax.Bool), true
 	}
 }

@@ -64,8 +64,11 @@ func (r *rule) checkPath() *flaw {
 	case negated && from != atWorkspace:
 		return never("A `!` rule can exempt only paths relative to the working folder, so this one exempts nothing. Narrow the other rule instead.", "")
 	case strings.HasSuffix(spec, ":*"):
-		return never("`:*` belongs to Bash rules. In a path it is plain text, so this rule matches nothing.",
-			respell(strings.TrimSuffix(strings.TrimSuffix(r.spec, ":*"), "/")+"/**")).stillLive()
+		start, wildcard := strings.TrimSuffix(strings.TrimSuffix(r.spec, ":*"), "/"), "/**"
+		if strings.Contains(path.Base(start), ".") && !strings.HasSuffix(spec, "/:*") && from != atHome {
+			wildcard = "*" // the start of a file's name
+		}
+		return never("`:*` belongs to Bash rules. In a path it is plain text, so this rule matches nothing.", respell(start+wildcard)).stillLive()
 	case len(spec) > 2 && (spec[0] == '"' || spec[0] == '\'') && spec[len(spec)-1] == spec[0]:
 		return never("Quotes are part of the name in a path rule, so this one misses the file. Spaces need none.", respell(strings.ReplaceAll(r.spec, spec[:1], ""))).stillLive()
 	case spec == "~":
@@ -74,8 +77,10 @@ func (r *rule) checkPath() *flaw {
 		return never("A path pattern cannot climb out of its starting folder, and rules with `..` are reported never to match. "+
 			"Start it with `~/`, or with `//` for an absolute path.", "").stillLive()
 	case len(policy.BraceChoices(spec)) > 1:
-		return never("Paths follow gitignore, which does not expand braces, so this matches only a name with the braces in it. "+
+		found := never("Paths follow gitignore, which does not expand braces, so this matches only a name with the braces in it. "+
 			"Write one rule for each alternative.", "").stillLive()
+		found.parts = policy.BraceChoices(respell(r.spec))
+		return found
 	}
 	return nil
 }

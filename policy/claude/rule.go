@@ -43,6 +43,8 @@ type flaw struct {
 	// fixed is the rule that was meant, or "". With choice it is only a guess.
 	fixed  string
 	choice bool
+	// parts are the rules that were meant, if they are several.
+	parts []string
 	// live means that Claude Code consults the rule all the same.
 	live, mild bool
 }
@@ -132,7 +134,9 @@ func checkShape(source, name, rest string, hasParentheses bool) *flaw {
 	case !strings.HasSuffix(rest, ")"):
 		return textAfterParenthesis(source)
 	case strings.Contains(rest, "(") && (strings.Contains(rest, "), "+name+"(") || strings.Contains(rest, "),"+name+"(")):
-		return malformed("Each rule needs a string of its own. Joined, they are one rule that matches nothing.", "")
+		found := malformed("Each rule needs a string of its own. Joined by a comma, they are one rule that matches nothing.", "")
+		found.parts = strings.Split(strings.NewReplacer("), "+name+"(", ")\x00"+name+"(", "),"+name+"(", ")\x00"+name+"(").Replace(source), "\x00")
+		return found
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,6 +47,7 @@ func (c *config) readRules() {
 		}
 	}
 	c.reportArgumentless()
+	c.reportPipelines()
 }
 
 // readList takes the paths of its rules from specs, and returns what is left of it.
@@ -85,7 +87,7 @@ func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pat
 
 func (c *config) reportFlaw(r *rule, found *flaw) {
 	message, remedy := found.message, policy.Remedy{}
-	switch choices := policy.BraceChoices(r.Text); {
+	switch {
 	case found.fixed != "":
 		advice := " Write " + quote(found.fixed) + "."
 		if c.lists(r.Parent, found.fixed) {
@@ -93,9 +95,9 @@ func (c *config) reportFlaw(r *rule, found *flaw) {
 		}
 		message, remedy = message+advice, c.rewrite(r.setting, found.fixed)
 		remedy.Choice = found.choice
-	case r.kind == pathRule && found.live && len(choices) > 1:
+	case len(found.parts) > 1:
 		remedy = policy.Edit("Write one rule for each alternative", r.layer.Path,
-			syntax.Replace{Node: r.Node, Value: choices[0]}, syntax.Append{Path: r.Path(), Values: syntax.Values(choices[1:])})
+			syntax.Replace{Node: r.Node, Value: found.parts[0]}, syntax.Append{Path: r.Path(), Values: syntax.Values(found.parts[1:])})
 	default:
 		remedy = r.removal().AsChoice()
 	}
@@ -158,8 +160,9 @@ func (c *config) reportArgumentless() {
 			continue
 		}
 		fixed := toolBash + "(" + r.spec + " *)"
-		c.ignore(policy.NeverMatches, r.at(), "Without a `*` this matches exactly "+quote(r.spec)+", and not the same command with further arguments. Write "+
-			quote(fixed)+".", c.rewrite(r.setting, fixed)).Mild = strings.HasPrefix(r.spec, "git ")
+		found := c.ignore(policy.NeverMatches, r.at(), "Without a `*` this matches exactly "+quote(r.spec)+", and not the same command with further arguments. Write "+
+			quote(fixed)+".", c.rewrite(r.setting, fixed))
+		found.Mild, found.Live = strings.HasPrefix(r.spec, "git "), true
 	}
 }
 
@@ -170,4 +173,25 @@ func needsArguments(command string) bool {
 		return true
 	}
 	return false
+}
+
+// reportPipelines finds the deny and ask rules that span several commands. One is harmless if
+// another rule stops one of those commands anyway.
+func (c *config) reportPipelines() {
+	searches := 0
+	for _, r := range c.blockers {
+		if r.kind != commandRule || !joinsCommands(r.spec) || !strings.Contains(r.spec, "*") || strings.Contains(r.Text, ":* ") {
+			continue
+		}
+		parts := strings.FieldsFunc(r.spec, func(c rune) bool { return c == '|' || c == '&' || c == ';' })
+		if searches++; searches > maxAlike || !slices.ContainsFunc(parts, func(part string) bool { return c.stops(r.list, part) }) {
+			c.ignore(policy.NeverMatches, r.at(), spansCommands, r.removal().AsChoice())
+		}
+	}
+}
+
+// stops reports whether a rule at least as strict as list matches the commands of a pattern.
+func (c *config) stops(list policy.Verdict, pattern string) bool {
+	command := squeeze(strings.ReplaceAll(pattern, "*", " "+policy.Anything+" "))
+	return c.commandRule(policy.Deny, command) != nil || c.commandRule(list, command) != nil
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -106,6 +107,7 @@ func (c *config) lowerEnvironment() {
 	for _, l := range c.layers {
 		for _, variable := range c.get(l, "env").Members() {
 			p.Environment = append(p.Environment, policy.EnvStep{Action: policy.EnvSet, Names: []string{variable.Key}, Value: variable.Text, Origin: l.AtKey(variable)})
+			c.reportUnexpanded(setting{l, variable})
 		}
 	}
 	if c.sandbox == nil {
@@ -116,6 +118,20 @@ func (c *config) lowerEnvironment() {
 		if name, ok := s.Get("name").Str(); ok {
 			p.Environment = append(p.Environment, policy.EnvStep{Action: policy.EnvDrop, Names: []string{name}, Origin: s.at()})
 			c.noteMask(s)
+		}
+	}
+}
+
+// reportUnexpanded finds a value that refers to a variable. Only well-known names are repeated, as the rest may be a password.
+func (c *config) reportUnexpanded(s setting) {
+	if !strings.Contains(s.Text, "$") {
+		return
+	}
+	for _, name := range [...]string{s.Key, "PATH", "HOME", "PWD", "CLAUDE_PROJECT_DIR"} {
+		if strings.Contains(s.Text, "${"+name+"}") || strings.Contains(s.Text, "$"+name) {
+			c.ignore(policy.Unexpanded, s.at(), "Claude Code expands no variables in `env`, so commands get "+quote("$"+name)+
+				" as literal text. Write the value in full, or export it in your shell.").Live = true
+			return
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
@@ -15,6 +16,9 @@ func (c *config) screenScopes() {
 		c.screenKeys(l, catalogue(), l.Root())
 		if l.inRepo() {
 			c.screenRepoValues(l)
+		}
+		if l.managed() {
+			c.screenPrograms(l)
 		}
 		for _, problem := range l.Problems {
 			if l.managed() && (problem.Kind == schema.WrongType || problem.Kind == schema.BadValue) {
@@ -39,6 +43,14 @@ func (c *config) screenKeys(l *layer, entry *schema.Node, table *syntax.Node) {
 			c.ignore(policy.WrongLayer, s.atKey(), quote(member.Key)+" is documented as a key of ~/.claude.json, so it may have no effect here. Set it with /config.").Mild = true
 		case key.Has(schema.TagSandbox):
 			c.screenKeys(l, key, member)
+		}
+	}
+}
+
+func (c *config) screenPrograms(l *layer) {
+	for _, key := range [...]string{"bwrapPath", "socatPath"} {
+		if s := c.get(l, "sandbox", key); s.Is(syntax.String) && !path.IsAbs(s.Text) {
+			c.ignore(policy.MalformedRule, s.at(), "Claude Code drops a relative "+quote(key)+", and looks for the program on the PATH. Write an absolute path.")
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (c *config) reviewUserRelative(s setting) bool {
 		remedies = append(remedies, c.rewrite(s, c.Abbreviate(path.Join(workspace, tail))).AsChoice())
 	}
 	c.ignore(policy.NeverMatches, s.at(), "In user settings a relative sandbox path starts at "+quote(c.policy.Display(s.layer.base))+", not in the project, so this resolves to "+
-		quote(c.policy.Display(path.Join(s.layer.base, tail)))+". Write the path in full, or move the entry to the project's settings.", remedies...)
+		quote(c.policy.Display(path.Join(s.layer.base, tail)))+". Write the path in full, or move the entry to the project's settings.", remedies...).Live = true
 	return true
 }
 

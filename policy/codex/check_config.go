@@ -119,7 +119,7 @@ func (l *loader) checkFeatures() {
 	}
 	if landlock := features.Get("use_legacy_landlock"); landlock.IsTrue() && l.OS == policy.Linux && !l.policy.Files.Unrestricted(policy.Write) {
 		forgetProblems(l.sourceOf(landlock).Layer, landlock)
-		l.cannotStart(l.atKey(landlock), "%s: the old Landlock sandbox can no longer enforce Codex's policies. Remove this setting.", noCommandStarts).fix("Remove it", remove(landlock))
+		l.cannotStart(l.atKey(landlock), "%s: the old Landlock sandbox can no longer enforce Codex's policies, so each one fails. Remove this setting.", noCommandStarts).fix("Remove it", remove(landlock))
 	}
 	agents := features.Get("multi_agent_v2")
 	wait := func(key string, fallback int64) int64 {

@@ -105,6 +105,8 @@ func (l *loader) remarkMisplacedFiles() {
 			l.remarkMisplaced(layer, l.managedPath())
 		case layer.Role == format.Profile && projectOf(l.Machine, layer.Path) != "":
 			l.remarkMisplaced(layer, path.Join(l.codexHome, path.Base(layer.Path)))
+		case layer.Role == format.Profile && !isPlainName(strings.TrimSuffix(path.Base(layer.Path), profileSuffix)) && path.Dir(layer.Path) == l.codexHome && len(layer.Root().Members()) > 0:
+			l.ignore(policy.WrongLayer, layer.AtKey(layer.Root().Children[0]), "--profile cannot select this file: a profile's name holds only letters, digits, _ and -. Rename the file.")
 		}
 	}
 }

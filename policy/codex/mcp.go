@@ -108,11 +108,9 @@ func (l *loader) reviewProgram(command *syntax.Node) {
 	program, rest, several := strings.Cut(command.AsString(), " ")
 	switch {
 	case strings.HasPrefix(program, "~/"):
-		right := path.Join(l.Home, command.Text[1:])
-		l.ignore(policy.NeverMatches, l.at(command), "Codex does not expand ~ in a command, so this server does not start. Write the full path.").
-			choice("Write the full path", syntax.Replace{Node: command, Value: right})
+		l.reviewTilde(command)
 	case several && (!strings.ContainsAny(program, `/\`) || strings.HasPrefix(rest, "-")):
-		d := l.ignore(policy.NeverMatches, l.at(command), "No shell splits this, so Codex looks for one program with the whole text as its name. Keep the program here, and put the other words in args.")
+		d := l.misleads(policy.NeverMatches, l.at(command), "No shell splits this, so Codex looks for one program with the whole text as its name. Keep the program here, and put the other words in args.")
 		if command.Parent.Get("args") == nil && !strings.ContainsAny(command.Text, `"'\$&|;=<>`) {
 			d.fix("Move the arguments to args", syntax.Replace{Node: command, Value: program}, set(strings.Fields(rest), append(command.Parent.Path(), "args")...))
 		}
@@ -121,7 +119,36 @@ func (l *loader) reviewProgram(command *syntax.Node) {
 	}
 }
 
+// reviewTilde finds a program or a script that is named from ~, which only a shell would expand.
+func (l *loader) reviewTilde(word *syntax.Node) {
+	if strings.HasPrefix(word.Text, "~/") {
+		l.misleads(policy.Unexpanded, l.at(word), "Codex starts this without a shell and does not expand ~, so the file is not found and the program does not start. Write the full path.").
+			choice("Write the full path", syntax.Replace{Node: word, Value: path.Join(l.Home, word.Text[1:])})
+	}
+}
+
+func isInterpreter(program string) bool {
+	switch path.Base(program) {
+	case "sh", "bash", "zsh", "python", "python3", "node", "bun", "ruby", "perl":
+		return true
+	}
+	return false
+}
+
+func (l *loader) reviewNotify(argv *syntax.Node) {
+	for i, word := range argv.Elements() {
+		if i > 1 || i == 1 && !isInterpreter(argv.Children[0].Text) {
+			return
+		}
+		l.reviewTilde(word)
+		l.reviewUnexpanded(word, "Write the path in full.")
+	}
+}
+
 func (l *loader) reviewArguments(args *syntax.Node) {
+	if len(args.Elements()) > 0 && isInterpreter(args.Parent.Get("command").AsString()) {
+		l.reviewTilde(args.Children[0])
+	}
 	for i, argument := range args.Elements() {
 		if !strings.Contains(argument.Text, "$") {
 			continue
@@ -151,13 +178,13 @@ func (l *loader) reviewUnexpanded(node *syntax.Node, advice string) (draft, bool
 	if variable == "" {
 		return draft{}, false
 	}
-	return l.ignore(policy.NeverMatches, l.at(node), "Codex expands no variables here, so %s is passed on as literal text. %s", variable, advice), true
+	return l.misleads(policy.Unexpanded, l.at(node), "Codex expands no variables here, so %s is passed on as literal text. %s", variable, advice), true
 }
 
 // reviewVariableName finds "$NAME" where a variable's name is wanted.
 func (l *loader) reviewVariableName(node *syntax.Node) {
 	if variable := variableIn(node.AsString()); variable != "" {
-		d := l.ignore(policy.NeverMatches, l.at(node), "This must be the bare name of a variable. Codex does not expand %s, and looks for a variable with this whole text as its name.", variable)
+		d := l.misleads(policy.Unexpanded, l.at(node), "This must be the bare name of a variable. Codex does not expand %s, and looks for a variable with this whole text as its name.", variable)
 		if name := strings.Trim(variable, "${}"); variable == node.Text {
 			d.fix("Change to "+quote(name), syntax.Replace{Node: node, Value: name})
 		}

@@ -104,8 +104,26 @@ func (l *loader) refuseUnselectedProfiles() {
 		l.refuse(l.atKey(first), "Codex takes %s for the name of a profile, which nothing selects. Write [permissions.<name>.%s], and select it with default_permissions.", quote(first.Key), first.Key)
 		return
 	}
+	if stray := l.straySelector(); stray != nil {
+		forgetProblems(l.sourceOf(stray).Layer, stray)
+		l.refuse(l.atKey(stray), "default_permissions stands in a table, so no profile is selected. It belongs at the top level, above the first [table] header.").
+			fix("Move it to the top level", syntax.Move{Node: stray, Path: []string{selectorKey}})
+		return
+	}
 	d := l.refuse(l.atKey(first), "Permission profiles are defined, but none is selected. Add default_permissions = %s at the top of config.toml.", quote(first.Key)).local(l.isShared(first))
 	if l.config.Get(permissionsKey, first.Key) != nil {
 		d.offerIn(d.Origin, len(profiles) > 1, "Select the profile "+quote(first.Key), set(first.Key, selectorKey))
 	}
+}
+
+// straySelector returns a default_permissions that was typed below a table's header.
+func (l *loader) straySelector() *syntax.Node {
+	for _, s := range l.stack {
+		for _, problem := range s.Problems {
+			if slices.Equal(problem.Belongs, []string{selectorKey}) && problem.Value.Key == selectorKey {
+				return problem.Value
+			}
+		}
+	}
+	return nil
 }

@@ -49,6 +49,13 @@ func (l *loader) ignore(kind policy.IgnoredKind, origin policy.Origin, message s
 	return draft{&l.policy.Ignored[len(l.policy.Ignored)-1].Remark, l}
 }
 
+// misleads records a setting that has an effect, though not the one that it appears to have.
+func (l *loader) misleads(kind policy.IgnoredKind, origin policy.Origin, message string, args ...any) draft {
+	d := l.ignore(kind, origin, message, args...)
+	l.policy.Ignored[len(l.policy.Ignored)-1].Live = true
+	return d
+}
+
 // surprise records a setting that works as written, but probably not as meant.
 func (l *loader) surprise(kind policy.IgnoredKind, origin policy.Origin, message string, args ...any) draft {
 	d := l.ignore(kind, origin, message, args...)

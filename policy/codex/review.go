@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -19,6 +18,7 @@ func (l *loader) review() {
 		l.reviewRoots(s)
 		l.reviewReplacedArrays(i)
 		l.reviewOldProfiles(s)
+		l.reviewNotify(s.root.Get("notify"))
 		for _, profile := range s.root.Get(permissionsKey).Members() {
 			l.reviewProfile(profile)
 		}
@@ -37,6 +37,10 @@ func (l *loader) review() {
 	l.reviewNetwork()
 	l.reviewEnvironment()
 	l.reviewRules()
+	l.reviewMutedRules()
+	l.reviewReviewer()
+	l.reviewDeniedByGlob()
+	l.reviewExclusions()
 }
 
 // reviewSelector finds a layer's choice of syntax that silently cancels another.
@@ -59,7 +63,7 @@ func (l *loader) reviewSelector(i int) {
 	}
 	if lost := l.deniesOf(lower.Text); len(lost) > 0 {
 		const message = "sandbox_mode in a higher layer switches permission profiles off, so the profile %s no longer denies %s. Select a profile there with default_permissions instead."
-		l.ignore(policy.Overridden, l.atKey(mode), message, quote(lower.Text), listOf(lost)).
+		l.misleads(policy.Overridden, l.atKey(mode), message, quote(lower.Text), listOf(lost)).
 			because(l.atKey(lower), "the profile is selected here").choice("Remove sandbox_mode", remove(mode))
 		l.ignore(policy.Overridden, l.atKey(lower), message, quote(lower.Text), listOf(lost)).because(l.atKey(mode), "overridden here")
 	}
@@ -152,7 +156,7 @@ func (l *loader) reviewReplacedArrays(i int) {
 		if len(array.Elements()) == 0 || len(lost) == 0 {
 			continue
 		}
-		l.ignore(policy.Overridden, l.atKey(array), "Arrays replace each other and do not merge, so in this project %s loses %s from the lower layer. Repeat here what should still apply.", array.Key, listOf(lost)).
+		l.misleads(policy.Overridden, l.atKey(array), "Arrays replace each other and do not merge, so in this project %s loses %s from the lower layer. Repeat here what should still apply.", array.Key, listOf(lost)).
 			because(l.atKey(lower), "this list is discarded").choice("Repeat the discarded entries", syntax.Append{Path: keys, Values: syntax.Values(lost)})
 	}
 }
@@ -171,37 +175,6 @@ func (l *loader) missingFrom(array, lower *syntax.Node) []string {
 	}
 	kept := meanings(array)
 	return slices.DeleteFunc(meanings(lower), func(meaning string) bool { return slices.Contains(kept, meaning) })
-}
-
-func (l *loader) reviewOldProfiles(s *source) {
-	for _, old := range s.root.Get("profiles").Members() {
-		if s.Role == format.User && old.Key == l.Profile {
-			l.refuse(l.atKey(old), "--profile %s cannot be used while this table exists. Move its keys to %s.", old.Key, l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
-		} else if s.root.Get("profile").AsString() != old.Key {
-			d := l.ignore(policy.Inert, l.atKey(old), "[profiles] tables no longer have any effect, and --profile refuses their names. Move these keys to the top level of %s.",
-				l.show(path.Join(l.codexHome, old.Key+profileSuffix)))
-			l.offerProfileFile(d, s, old)
-		}
-	}
-}
-
-// offerProfileFile adds the edit that moves the lines of an old profile, as they are, to a new file.
-func (l *loader) offerProfileFile(d draft, s *source, old *syntax.Node) {
-	file := path.Join(path.Dir(s.Path), old.Key+profileSuffix)
-	if s.Role != format.User || len(old.Members()) == 0 || !isPlainName(old.Key) || l.Files.Exists(file) {
-		return
-	}
-	source, end := s.Doc.Source, s.Doc.Extent(old).End
-	rest, _, _ := strings.Cut(source[end:], "\n")
-	lines := source[min(old.Span.End, end):end+len(rest)] + "\n"
-	// A table with headers below it, or an inline one, cannot be copied as text.
-	if source[old.Span.Start] != '[' || strings.Contains(lines, "\n[") {
-		return
-	}
-	d.Remedies = append(d.Remedies, policy.Remedy{Title: "Move it to " + path.Base(file), Choice: true, Edits: []policy.FileEdit{
-		{Path: file, Text: []text.Edit{{New: strings.TrimLeft(lines, " \r\n")}}},
-		{Path: s.Path, Changes: []syntax.Change{remove(old)}},
-	}})
 }
 
 func (l *loader) reviewProvider(provider *syntax.Node) {

@@ -22,7 +22,7 @@ func (l *loader) reviewEnvironment() {
 	}
 	for _, variable := range table.Get("set").Members() {
 		if len(included) > 0 && !slices.ContainsFunc(included, func(pattern *syntax.Node) bool { return matchesName(patternText(pattern), variable.Key) }) {
-			d := l.ignore(policy.Overridden, l.atKey(variable), "Commands never see %s: the list of variables to include is applied after set, and does not name it.", quote(variable.Key)).
+			d := l.ignore(policy.Overridden, l.atKey(variable), "Commands never see %s: %s is applied after set, and does not name it. Add it there.", quote(variable.Key), included[0].Parent.Key).
 				because(l.atKey(included[0].Parent), "this list removes it")
 			d.offerIn(d.Cause, false, "Include "+variable.Key, includeVariable(included[0].Parent, variable.Key))
 		} else {
@@ -30,6 +30,10 @@ func (l *loader) reviewEnvironment() {
 		}
 	}
 	l.reviewIncluded(table, included)
+	if inherit := table.Get("inherit"); inherit.AsString() == "none" && table.Get("set", "PATH") == nil && len(included) == 0 {
+		l.surprise(policy.Inert, l.at(inherit), `Commands get no PATH, so programs outside the system's folders are not found. Write "core", or give PATH a value in set.`).
+			choice(`Write "core"`, syntax.Replace{Node: inherit, Value: "core"})
+	}
 }
 
 func matchesName(pattern, name string) bool {

@@ -29,7 +29,11 @@ func (l *loader) reviewProfile(profile *syntax.Node) {
 	}
 	for _, root := range profile.Get("workspace_roots").Members() {
 		if root.IsTrue() {
-			l.useKey(root, l.Locate(root.Key, l.Dir), policy.GrantsRead)
+			meant, role := l.Locate(root.Key, l.Dir), policy.GrantsRead
+			if l.isWritable(meant) {
+				role = policy.GrantsWrite
+			}
+			l.useKey(root, meant, role)
 		}
 	}
 	if len(l.definedProfiles.Members()) > maxProfilesFollowed {
@@ -69,7 +73,7 @@ func (l *loader) reportFlaw(d declaration) {
 			l.flawed(node, l.atKey(node.Parent), `This key must be an absolute path, start with ~/, or be a name such as ":workspace_roots".`)
 			return
 		}
-		l.offerAnchor(report(`A key here must be an absolute path, start with ~/, or be a name such as ":workspace_roots"; variables are not expanded. A path or glob in the project goes in a table under ":workspace_roots".`), node)
+		l.offerAnchor(report(`A key here must be an absolute path, start with ~/, or be a name such as ":workspace_roots"`+l.whyNotAbsolute(node.Key)), node)
 	case globNotDenied:
 		report(`A glob can only be denied, and only as an absolute path or under ":workspace_roots". To grant access, name the folder itself.`)
 	case badSubpath:
@@ -82,6 +86,20 @@ func (l *loader) reportFlaw(d declaration) {
 	case globInAnchor:
 		report("The table's key and this one are both globs. Write them as one absolute pattern.")
 	}
+}
+
+func (l *loader) whyNotAbsolute(key string) string {
+	switch {
+	case strings.ContainsAny(key, "$%") || strings.HasPrefix(key, "~"):
+		return "; variables are not expanded."
+	case l.OS != policy.Windows && isWindowsPath(key):
+		return ". A Windows path is not one on " + l.OS.Title() + "; in WSL a drive is below /mnt/."
+	}
+	return `. A path or glob in the project goes in a table under ":workspace_roots".`
+}
+
+func isWindowsPath(key string) bool {
+	return strings.Contains(key, `\`) || len(key) > 1 && key[1] == ':'
 }
 
 // offerAnchor repairs a key that is not absolute.
@@ -108,7 +126,7 @@ func (l *loader) reviewDeclaration(d declaration) {
 		}
 		return
 	case d.anchor == rootToken && nested && d.access != read:
-		remark := l.ignore(policy.NeverMatches, l.atKey(node), `Under ":root", "." is the whole disk and not the project. For the project, put it under ":workspace_roots".`)
+		remark := l.misleads(policy.NeverMatches, l.atKey(node), `Under ":root", "." is the whole disk and not the project. For the project, put it under ":workspace_roots".`)
 		if anchor.Parent.Get(workspaceToken) == nil {
 			remark.choice(`Change ":root" to ":workspace_roots"`, syntax.Rename{Node: anchor, Key: workspaceToken})
 		}
@@ -193,7 +211,7 @@ func (l *loader) reviewGlob(d declaration, e entry) {
 	case strings.HasSuffix(node.Key, "/") || anywhere && !hasGlob(name) && l.looksLikeFolder(path.Join(e.path, name)):
 		right := strings.TrimSuffix(node.Key, "/") + "/**"
 		if node.Parent.Get(right) == nil {
-			l.ignore(policy.NeverMatches, origin, "A glob hides only the files that it matches, not what is inside a matching folder. Write %s for the files inside.", quote(right)).
+			l.misleads(policy.NeverMatches, origin, "A glob hides only the files that it matches, not what is inside a matching folder. Write %s for the files inside.", quote(right)).
 				local(!strings.HasSuffix(node.Key, "/") && !isFolderName(name)).fix("Also deny "+quote(right), set("deny", append(node.Parent.Path(), right)...))
 		}
 	case l.OS != policy.Linux:
@@ -225,7 +243,7 @@ func (l *loader) reviewLostDenies(profile *syntax.Node) {
 		table := inherited.Get(own.Key)
 		lost := slices.DeleteFunc(keysOf(table), func(key string) bool { a, _ := accessOf(table.Get(key)); return a != deny })
 		if a, ok := accessOf(own); ok && a != deny && len(lost) > 0 {
-			l.ignore(policy.Overridden, l.atKey(own), `A string replaces the parent's whole table, so %s is no longer denied. Write { "." = %s } to keep it.`, listOf(lost), quote(own.Text)).
+			l.misleads(policy.Overridden, l.atKey(own), `A string replaces the parent's whole table, so %s is no longer denied. Write { "." = %s } to keep it.`, listOf(lost), quote(own.Text)).
 				because(l.atKey(table), "this table is discarded").fix("Keep the parent's entries", syntax.Replace{Node: own, Value: syntax.Object{{Key: ".", Value: own.Text}}})
 		}
 	}

@@ -23,11 +23,19 @@ func (l *loader) reviewRoots(s *source) {
 		}
 		meant := l.locate(root)
 		l.usePath(root, meant, policy.GrantsWrite)
-		deliberate := l.isAnchored(root.Text) || strings.HasPrefix(root.Text, "~") || strings.HasPrefix(root.Text, "..")
-		if s.flag != "" || deliberate || isMisspelled(root.Text) || meant != s.base && l.Files.Exists(meant) {
+		anchored := l.isAnchored(root.Text) || strings.HasPrefix(root.Text, "~")
+		if s.flag != "" || anchored || isMisspelled(root.Text) || meant != s.base && l.Files.Exists(meant) {
 			continue
 		}
-		d := l.ignore(policy.NeverMatches, l.at(root), "A relative root starts at the folder of this file, not at the project, so this means %s. The working folder is writable without being listed.", l.show(meant))
+		climbs := strings.HasPrefix(root.Text, "..")
+		if climbs && (s.Role != format.Project || !l.Files.Exists(path.Join(s.base, "..", root.Text))) {
+			continue
+		}
+		advice := "The working folder is writable without being listed."
+		if climbs || path.Base(root.Text) == ".git" {
+			advice = "Write the path from there, or in full."
+		}
+		d := l.misleads(policy.NeverMatches, l.at(root), "A relative root starts at %s, the folder of this file, and not at the project, so this means %s. %s", l.show(s.base), l.show(meant), advice).local(climbs)
 		if right := path.Join("..", root.Text); s.Role == format.Project && right != ".." {
 			d.choice("Change to "+quote(right), syntax.Replace{Node: root, Value: right})
 		}
@@ -84,7 +92,7 @@ func (l *loader) reviewRepository(e *entry) bool {
 		if l.resolve(own.CommonDir) != e.target || l.isWritable(own.GitDir) {
 			return false
 		}
-		l.offerGit(l.ignore(policy.Protected, e.origin, "This is not enough for git in this worktree: its own folder, %s, stays read-only until it is listed too.", l.show(own.GitDir)), own)
+		l.offerGit(l.misleads(policy.Protected, e.origin, "This is not enough for git in this worktree: its own folder, %s, stays read-only until it is listed too.", l.show(own.GitDir)), own)
 		return true
 	}
 	checkout, _ := l.CheckoutAt(e.path)

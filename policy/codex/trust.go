@@ -90,10 +90,16 @@ func (l *loader) checkTrustKey(entry *syntax.Node) {
 	var why, right string
 	local := false
 	switch {
-	case key == "" || strings.Contains(key, `\`) || len(key) > 1 && key[1] == ':':
-		return // Windows spellings, which Codex there writes itself
+	case key == "":
+		return
+	case isWindowsPath(key):
+		// Codex on Windows writes these itself, so one counts only if it names a folder here.
+		if right = wslSpelling(key); l.OS != policy.Linux || right == "" || !l.worthResolving(entry) || !l.Files.Exists(right) {
+			return
+		}
+		why, local = "this is a Windows path, which Codex in WSL does not translate", true
 	case strings.Contains(key, "*"):
-		why = "wildcards are not expanded, and each project needs its own entry"
+		why = "wildcards are not expanded"
 	case key == "~" || strings.HasPrefix(key, "~/"):
 		why, right = "~ is not expanded", l.Files.Resolve(l.Locate(key, "/"))
 	case key[0] == '$':
@@ -114,10 +120,23 @@ func (l *loader) checkTrustKey(entry *syntax.Node) {
 		return
 	}
 	d := l.ignore(policy.Untrusted, l.atKey(entry), "This trust entry never matches: Codex compares the key, as text, with a project's resolved path, and %s. Write %s.",
-		why, spelledOr(right, "the project's full path")).local(local)
-	if right != "" {
+		why, spelledOr(right, "each project's full path")).local(local)
+	if right != "" && isWindowsPath(key) {
+		d.choice("Add an entry for "+quote(right), set(entry.Get("trust_level").Value(), "projects", right, "trust_level"))
+	} else if right != "" {
 		d.fix("Change the key to "+quote(right), syntax.Rename{Node: entry, Key: right})
 	}
+}
+
+// wslSpelling returns the name that a Windows path has inside WSL, or "".
+func wslSpelling(name string) string {
+	if inside, _, ok := files.FromWSLPath(name); ok {
+		return inside
+	}
+	if len(name) > 2 && name[1] == ':' {
+		return path.Join("/mnt", strings.ToLower(name[:1]), strings.ReplaceAll(name[2:], `\`, "/"))
+	}
+	return ""
 }
 
 func spelledOr(value, fallback string) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/srt/sandbox"
 )
 
 // lowerSwitches lists what weakens the sandbox or runs outside it.
@@ -76,7 +77,7 @@ func (s *settings) lowerLocalAccess(table *syntax.Node) {
 
 // remarkMacOnly reports the macOS keys whose absence on Linux makes commands fail there.
 func (s *settings) remarkMacOnly(table *syntax.Node) {
-	if sockets := table.Get("allowUnixSockets"); len(sockets.Elements()) > 0 && !s.p.Network.AllUnixSockets {
+	if sockets := table.Get("allowUnixSockets"); sandbox.NamesLinuxSocket(sockets) && !s.p.Network.AllUnixSockets {
 		s.ignore(sockets, policy.Inert, "This list works only on macOS. On Linux srt cannot tell sockets apart, so it blocks these too. There the only switch is allowAllUnixSockets, which opens every one.").Local = true
 	}
 	for _, node := range [...]*syntax.Node{table.Get("allowLocalBinding"), table.Get("allowLocalPorts")} {

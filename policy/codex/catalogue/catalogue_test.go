@@ -31,7 +31,7 @@ var verdicts = []struct {
 	verdict verdict
 	mention string
 }{
-	{"approval_policy = 'on-failure'\nsandbox_mode = 'read-only'", clean, ""},
+	{"approval_policy = 'on-request'\nsandbox_mode = 'read-only'", clean, ""},
 	{"approval_policy.granular = { rules = true, sandbox_approval = true, mcp_elicitations = false }", clean, ""},
 	{"default_permissions = 'a'\n[permissions.a.filesystem]\n':project_roots' = { '.' = 'write' }\n'~/x' = 'none'", clean, ""},
 	{stdioServer + "env_vars = ['A', { name = 'B', source = 'local' }]\nstartup_timeout_sec = 1.5", clean, ""},

@@ -37,6 +37,8 @@ func ParseDomain(spelled string) (host string, port int, err error) {
 		return address.WithZone("").Unmap().String(), port, nil
 	case notAddress == nil && address.Is6():
 		err = errors.New("an IPv6 address needs brackets, as in [::1]")
+	case strings.HasPrefix(host, "domain:"):
+		err = errors.New("only a WebFetch rule has domain: before the host")
 	case strings.Contains(host, ":"):
 		err = errors.New("a port is a number from 1 to 65535")
 	case len(inner) == len(host)-len("[]"):
@@ -88,7 +90,7 @@ func requestable(host string) bool {
 // RepairDomain returns the valid entry that a bad one evidently means, or "". The result is exact
 // if it lost no path, so that it covers no more than its author wrote.
 func RepairDomain(spelled string) (repaired string, exact bool) {
-	repaired = strings.TrimSpace(spelled)
+	repaired = strings.TrimPrefix(strings.TrimSpace(spelled), "domain:")
 	if decoded, err := url.PathUnescape(repaired); err == nil {
 		repaired = decoded
 	}
@@ -189,7 +191,7 @@ func CheckProxySockets(m *format.Machine, p *policy.Policy) {
 	if deny == nil || deny.Verdict != policy.Deny || deny.Origin.File == nil {
 		return
 	}
-	p.Ignored = append(p.Ignored, policy.Ignored{Kind: policy.Overridden, Remark: policy.Remark{
+	p.Ignored = append(p.Ignored, policy.Ignored{Kind: policy.Overridden, Live: true, Remark: policy.Remark{
 		Origin: deny.Origin, Local: true,
 		Message: fmt.Sprintf("This deny also cuts off the network: on Linux the sockets of the proxy are in `%s`, so no allowed domain can be reached. Deny something narrower, or add that folder to allowRead.", p.Display(temp)),
 	}})

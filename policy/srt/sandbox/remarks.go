@@ -40,6 +40,13 @@ func (f *finding) mild(mild bool) *finding {
 	return f
 }
 
+func (f *finding) live() *finding {
+	if f != nil {
+		f.Live = true
+	}
+	return f
+}
+
 func (f *finding) because(cause reading, note string) *finding {
 	if f != nil && cause.Origin.File != nil {
 		f.Cause, f.CauseNote = cause.Origin, note
@@ -71,8 +78,19 @@ func consequence(role policy.PathRole) string {
 	}[role]
 }
 
+// IsMacOnly reports whether a path lies in a folder that only macOS has, so Linux loses nothing with it.
+func IsMacOnly(spelled string) bool {
+	return slices.ContainsFunc([]string{"/private/", "/var/folders", "/Users/", "/Library/", "/Volumes/", "/Applications/", "~/Library/"},
+		func(folder string) bool { return strings.HasPrefix(spelled, folder) })
+}
+
+// NamesLinuxSocket reports whether a list of sockets has one that may exist on Linux.
+func NamesLinuxSocket(list *syntax.Node) bool {
+	return slices.ContainsFunc(list.Elements(), func(socket *syntax.Node) bool { return !IsMacOnly(socket.Text) })
+}
+
 func (l *lowering) remarkDroppedGlob(e *Entry, folder string, role policy.PathRole) {
-	if e.Quiet {
+	if e.Quiet || IsMacOnly(e.Spelled) {
 		return
 	}
 	if role == policy.GrantsRead || role == policy.DeniesRead {

@@ -48,7 +48,7 @@ func (l *lowering) reviewSpelling(e *Entry) {
 	case strings.HasPrefix(spelled, "!"):
 		l.remark(e, policy.NeverMatches, "A leading `!` does not make an exception: %s takes it as part of a file name. Put the exception in the opposite list.", l.agent()).offerRemoval()
 	case strings.Contains(spelled, "[!") || strings.Contains(spelled, "[^"):
-		l.remark(e, policy.NeverMatches, "%s cannot negate a character class, so this one matches exactly the characters that it was meant to leave out. List the wanted characters instead.", l.agent())
+		l.remark(e, policy.NeverMatches, "%s cannot negate a character class, so this one matches exactly the characters that it was meant to leave out. List the wanted characters instead.", l.agent()).live()
 	case choices != nil:
 		found := l.remark(e, policy.NeverMatches, "%s does not expand braces, so this matches only a name with the braces in it. Write one entry for each alternative.", l.agent())
 		if node := e.Origin.Node; found != nil && node != nil && node.Text == spelled && node.Parent.Is(syntax.Array) {
@@ -61,7 +61,7 @@ func (l *lowering) reviewSpelling(e *Entry) {
 func (l *lowering) reviewRoot(root reading) {
 	name := root.pattern.Base
 	if deny, denied := l.frozen.covering(name); denied {
-		l.remark(root.Entry, policy.Shadowed, "This entry has no effect: `%s` is denied for writing, and a write deny always wins, even over a narrower grant. Narrow the deny instead.", l.target(deny)).
+		l.remark(root.Entry, policy.Shadowed, "This entry has no effect: `%s` is denied for writing, and denyWrite always wins, even over a narrower grant. Narrow the deny instead.", l.target(deny)).
 			local(deny.relative() != root.relative()).because(deny, "denied here").offerRemoval()
 		return
 	}
@@ -141,9 +141,11 @@ func (l *lowering) reviewIdleReopened() {
 			idle = append(idle, allow)
 		}
 	}
+	// A list that reopens nothing and names the project was meant to confine reads. Any other is only redundant.
+	allIdle := len(idle) == len(l.reopened.plain)+len(l.reopened.globs)
 	for _, allow := range idle {
 		l.remark(allow.Entry, policy.Inert, "This entry has no effect: everything is readable already, and allowRead only reopens what denyRead hides. To restrict reads, deny a wider folder such as `~`.").
-			mild(len(idle) < len(l.reopened.plain)+len(l.reopened.globs)).offerRemoval()
+			mild(!allIdle || len(l.DenyRead) > 0 && !files.Within(allow.meant, l.p.Workspace)).offerRemoval()
 	}
 }
 
@@ -222,9 +224,9 @@ func (l *lowering) reviewDepth(deny reading, name string) {
 func (l *lowering) remarkShallow(deny reading, op policy.Op, name, missed string) *finding {
 	const shallow = "A name without a slash matches only directly in `%s`, so this does not cover %s. "
 	if op == policy.Write && l.linux() {
-		return l.remark(deny.Entry, policy.NeverMatches, shallow+"List that path too.", l.p.Display(deny.Base), missed)
+		return l.remark(deny.Entry, policy.NeverMatches, shallow+"List that path too.", l.p.Display(deny.Base), missed).live()
 	}
-	return l.remark(deny.Entry, policy.NeverMatches, shallow+"Write `**/%s` for any depth.", l.p.Display(deny.Base), missed, name).offer("**/" + name)
+	return l.remark(deny.Entry, policy.NeverMatches, shallow+"Write `**/%s` for any depth.", l.p.Display(deny.Base), missed, name).live().offer("**/" + name)
 }
 
 // reviewShell reports a deny that hides the shell, through which every command starts.

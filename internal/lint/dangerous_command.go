@@ -1,0 +1,50 @@
+package lint
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/policy"
+)
+
+// reportUnsandboxedShells finds the rules that let one program out of the sandbox, where that
+// program runs any other.
+func (p *pass) reportUnsandboxedShells() {
+	for i := range p.policy.Commands.Rules {
+		if rule := &p.policy.Commands.Rules[i]; rule.Unsandboxed && p.policy.Agent == policy.Codex && p.here(rule.Origin) {
+			p.reportRunner(rule.Origin, strings.TrimSuffix(rule.Text, " ..."))
+		}
+	}
+	for i := range p.policy.Escapes {
+		if escape := &p.policy.Escapes[i]; escape.Kind == policy.ExcludedCommand && p.here(escape.Origin) && strings.HasSuffix(escape.Identity, "*") {
+			p.reportRunner(escape.Origin, strings.TrimRight(escape.Identity, " *"))
+		}
+	}
+}
+
+func (p *pass) reportRunner(origin policy.Origin, prefix string) {
+	program, option, _ := strings.Cut(prefix, " ")
+	if option != "" && option != "-c" && option != "-lc" && option != "-e" {
+		return
+	}
+	severity := Warning
+	switch path.Base(program) {
+	case "sh", "bash", "zsh", "dash", "fish", "env":
+	case "python", "python3", "node", "perl", "ruby":
+		severity = Info
+	default:
+		return
+	}
+	p.report(severity, policy.Remark{Origin: origin, Message: fmt.Sprintf(
+		"`%s` runs any code that it is given, so this lets the agent run everything outside the sandbox. Name the script or the commands that need it instead.", prefix)})
+}
+
+func (p *pass) reportDaemonSockets() {
+	for _, socket := range p.policy.Network.UnixSockets {
+		if name := path.Base(socket.Value); p.here(socket.Origin) && (name == "docker.sock" || name == "podman.sock" || name == "containerd.sock") {
+			p.report(Info, policy.Remark{Origin: socket.Origin, Message: fmt.Sprintf(
+				"Through `%s` a command can start a container that mounts the whole host, and so act outside the sandbox.", name)})
+		}
+	}
+}
