@@ -34,7 +34,8 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 	if len(changed) == 0 {
 		return
 	}
-	was, is := before.Index(), after.Index()
+	was, is := boundOf(before), boundOf(after)
+	unchanged := map[string]bool{}
 	edges := landmarksOf(op, before, after)
 	for i, rule := range changed {
 		if rule.Ops&op == 0 {
@@ -46,8 +47,11 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 			if asked++; settled && asked > enoughProbes {
 				break
 			}
-			old, now := was.Match(nil, op, name), is.Match(nil, op, name)
-			if old.verdict() == now.verdict() {
+			if unchanged[name] {
+				continue
+			}
+			old, now := was.match(op, name), is.match(op, name)
+			if unchanged[name] = old.verdict() == now.verdict(); unchanged[name] {
 				continue
 			}
 			settled = settled || onlyNarrows || now.verdict() > old.verdict()
@@ -58,6 +62,23 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 			d.addVerdicts(area, d.after.Describe(subject.Pattern), old.verdict(), now.verdict(), subject.Origin)
 		}
 	}
+}
+
+// bound finds the rule that says the most which a list may permit.
+type bound struct{ all, sure *RuleIndex }
+
+func boundOf(rules FileRules) bound {
+	return bound{rules.Index(), slices.DeleteFunc(slices.Clone(rules), func(rule FileRule) bool { return rule.Restricts }).Index()}
+}
+
+func (b bound) match(op Op, name string) *FileRule {
+	rule := b.all.Match(nil, op, name)
+	if rule != nil && rule.Restricts {
+		if below := b.sure.Match(nil, op, name); below.verdict() < Unknown {
+			return below
+		}
+	}
+	return rule
 }
 
 // reordered returns the rules of both lists that now come before one that they used to follow.

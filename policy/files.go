@@ -32,6 +32,8 @@ type FileRule struct {
 	Why string
 	// Group, if set, lets a preview fold built-in rules into one phrase: "system files".
 	Group string
+	// Restricts marks an Unknown rule that may take access away, and cannot add any.
+	Restricts bool
 }
 
 // InEachRoot ends a Group that names its own members, so that previews need not list them.

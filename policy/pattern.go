@@ -88,7 +88,7 @@ func (p Pattern) names(relative string) bool {
 	}
 	glob := p.Glob
 	// Most globs end in a literal, which turns down most paths far sooner than matching does.
-	if tail := glob[strings.LastIndexAny(glob, globSpecials+"/")+1:]; !p.FoldCase && !strings.HasSuffix(relative, tail) {
+	if !p.FoldCase && !endsAlike(glob, relative) {
 		return false
 	}
 	if p.FoldCase {
@@ -99,6 +99,18 @@ func (p Pattern) names(relative string) bool {
 		glob += "/*"
 	}
 	return doublestar.MatchUnvalidated(glob, relative)
+}
+
+// endsAlike reports whether a name ends with the literal end of a glob.
+func endsAlike(glob, name string) bool {
+	for i := 1; i <= len(glob); i++ {
+		if c := glob[len(glob)-i]; i > len(name) || c != name[len(name)-i] || c == ']' || c == '}' {
+			return c == '/' || strings.IndexByte(globSpecials, c) >= 0
+		} else if c == '*' || c == '?' || c == '\\' || c == '/' {
+			break
+		}
+	}
+	return true
 }
 
 func (p Pattern) present(disk Disk, name string) bool {

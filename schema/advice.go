@@ -103,19 +103,25 @@ func (v *validator) adviseRename(p *Problem, key *Node) {
 	case !v.suits(key, p):
 	case twin == nil:
 		p.Suggestion = key.Name
-	case !insideArray(twin):
+	case !insideArray(twin.Parent):
 		p.Twin = twin
 	}
 }
 
 // suits reports whether the problem's value can stand under a key, and converts it if need be.
 func (v *validator) suits(key *Node, p *Problem) bool {
-	if !p.Entry.Has(TagOpposite) && v.fits(key, p.Value) {
+	switch wrapper := p.Entry.tagValue(TagWrap); {
+	case p.Entry.Has(TagOpposite):
+		if truth, isBool := p.Value.Bool(); isBool {
+			p.Converted = !truth
+		}
+	case wrapper != "":
+		if v.fits(key, p.Value) {
+			p.Converted = wrapEach(wrapper, p.Value)
+		}
+	case v.fits(key, p.Value):
 		return true
-	}
-	if truth, isBool := p.Value.Bool(); isBool && p.Entry.Has(TagOpposite) {
-		p.Converted = !truth
-	} else if !p.Entry.Has(TagOpposite) && !key.is(flagRetired) {
+	case !key.is(flagRetired):
 		p.Converted = v.convert(key, p.Value)
 	}
 	return p.Converted != nil

@@ -53,6 +53,16 @@ func elementsFor(entry *Node, value *syntax.Node) any {
 	return strings.Fields(value.Text)
 }
 
+func wrapEach(name string, list *syntax.Node) []string {
+	wrapped := make([]string, len(list.Children))
+	for i, element := range list.Children {
+		if wrapped[i] = element.Text; !strings.HasSuffix(element.Text, ")") {
+			wrapped[i] = name + "(" + element.Text + ")"
+		}
+	}
+	return wrapped
+}
+
 // adviseParts finds a place for each member of a table that should not be there, as for
 // [sandbox] mode, which is sandbox_mode. It gives up unless all have one.
 func (v *validator) adviseParts(p *Problem) bool {

@@ -65,6 +65,8 @@ func (v *validator) fault(p Problem) string {
 
 func (v *validator) remedy(p Problem) string {
 	switch {
+	case p.Entry.tagValue(TagWrap) != "":
+		return ""
 	case p.Kind == RetiredKey && p.Entry.Replacement() != "":
 		return "Use `" + strings.TrimPrefix(p.Entry.Replacement(), "/") + "`."
 	case p.Belongs != nil:
@@ -74,7 +76,7 @@ func (v *validator) remedy(p Problem) string {
 	case adviceOf(p) != "" && (p.Parts != nil || p.meant != "" && strings.Contains(adviceOf(p), p.meant)):
 		return ""
 	case p.Parts != nil:
-		return "Write what it holds as " + partsAdvice(p.Parts) + "."
+		return "Its keys belong outside it, as " + partsAdvice(p.Parts) + "."
 	case p.meant != "" && p.Kind == UnknownKey:
 		return "Did you mean `" + p.meant + "`?"
 	case p.Kind == RetiredKey && p.Entry.Doc == "":
@@ -127,7 +129,7 @@ func adviceOf(p Problem) string {
 	case RetiredKey, RetiredValue:
 		return p.Entry.Doc
 	case UnknownKey:
-		if p.Entry != nil && p.Belongs == nil {
+		if p.Entry != nil && (p.Belongs == nil || p.Entry.tagValue(TagWrap) != "") {
 			return p.Entry.Doc
 		}
 	case BadValue:
@@ -140,8 +142,11 @@ func adviceOf(p Problem) string {
 }
 
 func twinAdvice(p Problem) string {
-	if p.Twin == nil {
+	switch {
+	case p.Twin == nil || p.Entry.tagValue(TagWrap) != "":
 		return ""
+	case len(p.Twin.Children) > 0:
+		return "That key is set too, so merge the two."
 	}
 	return "That key is set too, so keep one of the two."
 }

@@ -22,6 +22,10 @@ const (
 	TagDatesAreStrings = "dates-are-strings"
 	// TagOpposite marks a hint whose boolean means the reverse of its replacement's.
 	TagOpposite = "opposite"
+	// TagNeedless marks a hint for a key that can simply be removed.
+	TagNeedless = "needless"
+	// TagWrap, followed by a name, marks a hint for a list whose replacement wants each string as Name(string).
+	TagWrap = "wrap:"
 	// TagJSON, on the dot line, makes messages speak of objects and not of tables.
 	TagJSON = "json"
 )
@@ -57,11 +61,13 @@ func (n *Node) Has(tag string) bool {
 }
 
 // Stage returns the X of the entry's own tag +stage:X, or "".
-func (n *Node) Stage() string {
+func (n *Node) Stage() string { return n.tagValue("stage:") }
+
+func (n *Node) tagValue(prefix string) string {
 	if n == nil {
 		return ""
 	}
-	_, rest, _ := strings.Cut(n.attributes, "+stage:")
-	stage, _ := cutWord(rest)
-	return stage
+	_, rest, _ := strings.Cut(n.attributes, "+"+prefix)
+	value, _ := cutWord(rest)
+	return value
 }

@@ -28,16 +28,21 @@ func (p *pass) problemRemedies(problem *schema.Problem) []policy.Remedy {
 		return p.edit("Rename it to "+problem.Suggestion, append(converted, syntax.Rename{Node: node, Key: problem.Suggestion})...)
 	case problem.Suggestion != "":
 		return p.writeValue(node, problem.Suggestion)
-	case converted != nil:
+	case converted != nil && !problem.OnKey():
 		return p.writeValue(node, problem.Converted)
 	case problem.Kind == schema.MissingKey:
 		return p.addRemedy(problem)
 	case !problem.OnKey():
 		return p.valueChoices(node)
-	case problem.Kind == schema.RetiredKey && problem.Entry.Doc == "" && problem.Entry.Replacement() == "" && len(node.Children) == 0:
+	case isNeedless(problem.Entry) && len(node.Children) == 0:
 		return p.edit("Remove it", syntax.Remove{Node: node})
 	}
 	return choices(p.edit("Remove it", syntax.Remove{Node: node}))
+}
+
+// isNeedless reports whether a key is ignored, and has nothing to take its place.
+func isNeedless(entry *schema.Node) bool {
+	return entry.Has(schema.TagNeedless) || entry.Retired() == schema.Ignored && entry.Doc == "" && entry.Replacement() == ""
 }
 
 func (p *pass) edit(title string, changes ...syntax.Change) []policy.Remedy {
@@ -94,7 +99,7 @@ func (p *pass) twinRemedies(problem *schema.Problem, converted []syntax.Change) 
 		merge := p.edit("Merge it into "+name, append(converted, syntax.Move{Node: node, Path: twin.Path()})...)
 		merge[0].Choice = inOldProfile(node)
 		return append(merge, choices(p.edit("Remove it", remove))...)
-	case twin.Value() == value:
+	case len(node.Children) == 0 && twin.Value() == value && !inOldProfile(node):
 		return p.edit("Remove it, as "+name+" says the same", remove)
 	}
 	return choices(slices.Concat(

@@ -168,6 +168,7 @@ func (c *config) addDoubtful(r *rule) {
 	p, ops := r.path, c.ops(r)
 	doubt := func(pattern policy.Pattern, why string, except ...policy.Pattern) {
 		c.addTool(ops, pattern, outcome{policy.Unknown, why, r.at()}, except...)
+		c.policy.Tools[len(c.policy.Tools)-1].Restricts = r.list == policy.Deny
 	}
 	switch {
 	case p == nil:

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ func (c *config) reportGaps() {
 	c.reportEnvrc()
 	c.reportHomeSecrets()
 	c.reportAnsweredAsk()
+	c.reportLinkedAllows()
 	c.notePublishing()
 	if i := slices.IndexFunc(c.layers, func(l *layer) bool { return l.inRepo() && len(c.ruleList(l, policy.Allow)) > 0 }); i >= 0 {
 		c.note(c.get(c.layers[i], "permissions", "allow").atKey(), "A repository's allow rules count once its folder is trusted. They are shown as if it were.")
@@ -92,8 +94,39 @@ func (c *config) reportHomeSecrets() {
 		}
 		added := toolRead + "(~/" + strings.TrimPrefix(strings.TrimPrefix(r.spec, "./"), "**/") + ")"
 		found := c.ignore(policy.NeverMatches, r.at(), "A relative pattern matches only under the working folder, never above it, so this does not protect "+
-			quote("~/"+name)+". Add "+quote(added)+".", policy.Edit("Add "+quote(added), r.layer.Path, syntax.Append{Path: r.Path(), Values: []any{added}}))
+			quote("~/"+name)+". Add "+quote(added)+".", policy.Edit("Add "+quote(added), r.layer.Path, syntax.Append{Path: r.Path(), Values: []any{added}}).AsChoice())
 		found.Live, found.Local = true, r.layer.inRepo()
+	}
+}
+
+// maxLinksSought bounds the folders that are looked up on disk for allow rules.
+const maxLinksSought = 32
+
+// reportLinkedAllows finds an allow rule for a linked folder whose target no rule allows.
+func (c *config) reportLinkedAllows() {
+	seen := make([]string, 0, maxLinksSought)
+	for i := range c.rules {
+		r := &c.rules[i]
+		if r.kind != pathRule || r.list != policy.Allow || r.path.deep {
+			continue
+		}
+		top, _, _ := strings.Cut(r.path.tail, "/")
+		if top == "" || r.path.anchor == atRoot || slices.Contains(seen, top) {
+			continue
+		}
+		if seen = append(seen, top); len(seen) == maxLinksSought {
+			return
+		}
+		link := c.anchorBase(r.layer, r.path.anchor) + "/" + top
+		if !c.Files.IsLink(link) {
+			continue
+		}
+		target := policy.Pattern{Base: c.Resolve(r.path.Base), Glob: r.path.Glob}
+		if op := c.ops(r) &^ policy.Read; c.policy.Tools.Verdict(nil, cmp.Or(op, policy.Read), target.Sample()) == policy.Ask {
+			found := c.ignore(policy.NeverMatches, r.at(), quote(c.policy.Display(link))+" is a symbolic link. An allow rule has to match the link's target too, so Claude Code still prompts. "+
+				"Add a rule for "+quote(c.policy.Display(target.Base))+".")
+			found.Live, found.Local = true, true
+		}
 	}
 }
 

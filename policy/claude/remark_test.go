@@ -36,7 +36,8 @@ func TestSoundRulesAreQuiet(t *testing.T) {
 		"allow Write(*)", "allow Task(Explore)", "allow Skill(plugin:name *)", "allow mcp__a-b__get_*", "allow WebFetch(domain:*.a.com)", "allow Bash(git *)",
 		"allow Read(.env.example)", "allow Edit(.claude/worktrees/**)", "allow Read(docs/**)", "deny Edit(docs/**)", "deny Read(docs/private/**)",
 		"deny Read(.env*)", "deny Read(!.env.example)", "deny mcp__b*", "deny Agent(model:opus)", "deny Bash(run_in_background:true)",
-		"deny Bash(git push * :*)", "deny WebFetch(domain:[::1])", "deny WebFetch(domain:a.com)", "ask Bash(git push *)", "ask Bash")})
+		"deny Bash(git push * :*)", "deny WebFetch(domain:[::1])", "deny WebFetch(domain:a.com)", "ask Bash(git push *)",
+		"deny Bash(rm .*)", `allow Bash("/opt/my app/run" *)`, "deny Bash(wget *)", "deny Bash(wget * | sh)", "deny Read(**/.ssh/**)", "deny Read(~/.ssh/**)")})
 	if got := slices.DeleteFunc(w.remarks(), func(m string) bool { return strings.Contains(m, "Linux") }); len(got) > 0 {
 		t.Errorf("got %q", got)
 	}

@@ -175,8 +175,8 @@ func needsArguments(command string) bool {
 	return false
 }
 
-// reportPipelines finds the deny and ask rules that span several commands. One is harmless if
-// another rule stops one of those commands anyway.
+// reportPipelines finds the deny and ask rules that span several commands, unless another rule stops
+// one of those anyway. It is mild, as users report that the whole line is matched too.
 func (c *config) reportPipelines() {
 	searches := 0
 	for _, r := range c.blockers {
@@ -185,7 +185,7 @@ func (c *config) reportPipelines() {
 		}
 		parts := strings.FieldsFunc(r.spec, func(c rune) bool { return c == '|' || c == '&' || c == ';' })
 		if searches++; searches > maxAlike || !slices.ContainsFunc(parts, func(part string) bool { return c.stops(r.list, part) }) {
-			c.ignore(policy.NeverMatches, r.at(), spansCommands, r.removal().AsChoice())
+			c.ignore(policy.NeverMatches, r.at(), spansCommands).Mild = true
 		}
 	}
 }

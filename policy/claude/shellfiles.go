@@ -219,6 +219,7 @@ func (f *shellFiles) splitPartial() {
 		if r := f.partial[lowered.Origin.Node]; r != nil && lowered.Verdict == policy.Deny {
 			doubt := lowered
 			doubt.Verdict, doubt.Why = policy.Unknown, "whether the sandbox gets a rule's depth and ! exceptions is not documented"
+			doubt.Restricts = true
 			rules = append(rules, doubt)
 			lowered.Except = slices.Concat(lowered.Except, r.path.except)
 			if r.path.deep {

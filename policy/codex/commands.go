@@ -87,7 +87,7 @@ func (l *loader) openStrayRules(file namedFile) {
 		installed = file.path
 	}
 	if path.Base(folder) == projectFolder || folder == l.codexHome {
-		l.ignore(policy.WrongLayer, origin, "Codex never reads this file from here, so its rules have no effect. Move it into the folder %s/.", l.show(path.Join(folder, rulesFolder)))
+		l.ignore(policy.WrongLayer, origin, "Codex never reads this file from here, so its rules have no effect. Move it to the folder %s/.", l.show(path.Join(folder, rulesFolder)))
 	} else if l.Files.IsLink(installed) && l.SameFile(installed, file.path) {
 		l.ignore(policy.WrongLayer, origin, "These rules have no effect: %s is a symbolic link, and Codex skips links in a rules folder. Copy the file there, or link the whole folder.", l.show(installed)).local(true)
 	}

@@ -51,9 +51,11 @@ func (l *loader) reviewSelector(i int) {
 		return
 	}
 	if selector.Is(syntax.String) {
+		// Whoever wrote read-only may have meant that line, and not the other.
+		meant := mode.Text == readOnly && selector.Text != builtInProfile(readOnly)
 		l.ignore(policy.Overridden, l.atKey(mode), "sandbox_mode has no effect: in one file default_permissions wins, so commands run under the profile %s. Keep only one of the two.", quote(selector.Text)).
 			because(l.atKey(selector), "this wins").
-			fix("Remove sandbox_mode", remove(mode)).
+			offerIn(l.at(mode), meant, "Remove sandbox_mode", remove(mode)).
 			choice("Select "+quote(builtInProfile(mode.Text))+" instead", remove(mode), syntax.Replace{Node: selector, Value: builtInProfile(mode.Text)})
 		return
 	}

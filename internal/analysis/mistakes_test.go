@@ -1,0 +1,153 @@
+package analysis
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sbx-ls/sbx-ls/internal/lint"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
+)
+
+const (
+	codexUser     = "home/.codex/config.toml"
+	codexProject  = "ws/.codex/config.toml"
+	codexRules    = "home/.codex/rules/a.rules"
+	claudeProject = "ws/.claude/settings.json"
+	srtUser       = "home/.srt-settings.json"
+
+	writeRoots = "sandbox_mode = 'workspace-write'\n[sandbox_workspace_write]\nwritable_roots = "
+	devProfile = "default_permissions = 'dev'\n[permissions.dev]\nextends = ':workspace'\n"
+	trustEntry = "[projects.'{WS}']\ntrust_level = 'trusted'\n"
+)
+
+func claudeRule(list, rule string) string {
+	return `{"permissions": {"` + list + `": ["` + rule + `"]}}`
+}
+
+func srtLists(domains, denyRead string) string {
+	return `{"network": {"allowedDomains": [` + domains + `], "deniedDomains": []}, "filesystem": {"denyRead": [` + denyRead + `], "allowWrite": [], "denyWrite": []}}`
+}
+
+// openWith opens a file among others, which are given as names and contents in turn.
+func openWith(t *testing.T, name, content string, others ...string) *File {
+	t.Helper()
+	all := map[string]string{name: content}
+	for pair := range slices.Chunk(others, 2) {
+		all[pair[0]] = pair[1]
+	}
+	return openIn(t, testkit.NewTree(t, all), name)
+}
+
+func TestOneMistakeGivesOneFinding(t *testing.T) {
+	for _, c := range []struct {
+		name, content string
+		// want is the severity, the code and some words of the message.
+		want   string
+		others []string
+	}{
+		{codexUser, "[features]\nnotify = ['a']", "error misplaced-key top level", nil},
+		{codexUser, "[permissions.dev]\nextends = ':workspace'\ndefault_permissions = 'dev'", "error refused top level", nil},
+		{codexUser, "approval_policy = 'on-failure'", "warning retired reads it as", nil},
+		{codexUser, "notify = ['python3', '~/n.py']", "warning unexpanded-variable expand ~", nil},
+		{codexUser, "[mcp_servers.a]\ncommand = 'node'\nargs = ['~/a.js']", "warning unexpanded-variable expand ~", nil},
+		{codexUser, "shell_environment_policy.inherit = 'none'", "info inert no PATH", nil},
+		{codexUser, "approval_policy = 'never'\napprovals_reviewer = 'auto_review'", "info inert nothing to approve", nil},
+		{codexUser, writeRoots + "['/tmp']\nexclude_slash_tmp = true", "info overridden stays writable", nil},
+		{codexUser, writeRoots + "['~/d/a.db']", "warning sqlite-sidecars no command starts", []string{"home/d/a.db", ""}},
+		{codexUser, writeRoots + "['~/d/a.db']", "warning sqlite-sidecars -wal", []string{"home/d/", ""}},
+		{codexUser, devProfile + "filesystem.':workspace_roots' = { '.env*' = 'deny', '.env.example' = 'read' }", "warning shadowed deny glob", []string{"ws/.env.example", ""}},
+		{codexUser, devProfile + "workspace_roots.'~' = true", "warning dangerous-grant whole home", nil},
+		{codexUser, devProfile + `filesystem.'C:\keys' = 'deny'`, "error refused Windows", nil},
+		{codexUser, `[projects.'\\wsl$\Ubuntu{WS}']` + "\ntrust_level = 'trusted'", "warning untrusted WSL", nil},
+		{codexUser, "[model_providers.a]\nname = 'a'\nenv_key = '9f8c1b7a6d5e4f30a1b2c3d4'", "warning secret name of", nil},
+		{"home/.codex/v1.2.config.toml", "model = 'a'", "warning wrong-layer cannot select", nil},
+		{codexProject, writeRoots + "['C:/work']", "warning windows-path no command starts", []string{codexUser, trustEntry}},
+		{codexProject, writeRoots + "['../shared']", "warning never-matches relative root", []string{codexUser, trustEntry, "shared/", ""}},
+		{codexRules, "prefix_rule(['bash', '-lc'])", "warning dangerous-grant any code", nil},
+		{codexRules, "prefix_rule(['a'], 'prompt')\nprefix_rule(['b'], 'prompt')", "info overridden rejects", []string{codexUser, "approval_policy = 'never'"}},
+		{codexRules, "prefix_rule(['a'])", "info overridden inside the sandbox", []string{codexUser, devProfile + "filesystem.'~/.ssh' = 'deny'"}},
+		{claudeProject, claudeRule("deny", "Bash(git (push|reset) *)"), "warning never-matches regular expression", nil},
+		{claudeProject, claudeRule("deny", "Bash(git push .*)"), "warning never-matches regular expression", nil},
+		{claudeProject, claudeRule("deny", "Bash(curl * | sh)"), "info never-matches splits", nil},
+		{claudeProject, claudeRule("allow", "Bash(ls*)"), "info never-matches every other program", nil},
+		{claudeProject, claudeRule("deny", "Read(**/.ssh/**)"), "warning never-matches ~/.ssh", nil},
+		{claudeProject, claudeRule("allow", "Edit(~/notes/**)"), "warning never-matches symbolic link", []string{"home/notes", "-> real", "home/real/", ""}},
+		{claudeProject, `{"permissions": {"deny": ["Read(.env)",]}}`, "error syntax comma", nil},
+		{claudeProject, `{"env": {"PATH": "$PATH:/opt/bin"}}`, "warning unexpanded-variable $PATH", nil},
+		{claudeProject, `{"sandbox": {"enabled": true}, "permissions": {"ask": ["Bash"]}}`, "warning overridden autoAllow", nil},
+		{claudeProject, `{"sandbox": {"enabled": true, "excludedCommands": ["bash *"]}}`, "warning dangerous-grant any code", nil},
+		{claudeProject, `{"sandbox": {"enabled": true, "network": {"allowUnixSockets": ["/run/a.sock"]}}}`, "warning inert macOS only", nil},
+		{"ws/.claude/managed-settings.json", `{"model": "a"}`, "warning wrong-layer never reads", nil},
+		{"ws/managed-settings.json", `{"sandbox": {"enabled": true, "bwrapPath": "bwrap"}}`, "warning malformed-rule absolute", nil},
+		{srtUser, "", "error syntax no JSON value", nil},
+		{srtUser, srtLists(`"localhost"`, ""), "info inert NO_PROXY", nil},
+		{srtUser, srtLists("", `"~/a.db"`), "warning sqlite-sidecars stays readable", []string{"home/a.db", "", "home/a.db-wal", ""}},
+	} {
+		file, want := openWith(t, c.name, c.content, c.others...), strings.SplitN(c.want, " ", 3)
+		if got := file.Findings(); len(got) != 1 || got[0].Severity.String() != want[0] || got[0].Code != want[1] || !strings.Contains(got[0].Message, want[2]) {
+			t.Errorf("%s\nwant one %s, got %q", c.content, c.want, messages(file))
+		}
+	}
+}
+
+func TestSoundFilesAreQuiet(t *testing.T) {
+	for _, c := range [][]string{
+		{"ws/etc/codex/requirements.toml", "[rules]\nprefix_rules = [{ pattern = [{ token = 'terraform' }], decision = 'prompt' }]"},
+		{codexUser, "[projects.'C:\\src\\shop']\ntrust_level = 'trusted'"},
+		{codexUser, "notify = ['sh', '-c', '~/n.sh $1']\n[model_providers.a]\nname = 'a'\nenv_key = 'relay_api_key_for_2024_team'"},
+		{codexUser, writeRoots + "[]\nnetwork_access = true", "ws/package.json", "", "ws/pnpm-lock.yaml", ""},
+		{codexRules, "prefix_rule(['bash', 'scripts/test.sh'])"},
+		{claudeProject, `{"sandbox": {"enabled": true, "filesystem": {"allowWrite": ["/var/folders/*/T"]}, "network": {"allowUnixSockets": ["/private/tmp/a"]}}}`},
+	} {
+		if got := messages(openWith(t, c[0], c[1], c[2:]...)); got != nil {
+			t.Errorf("%s\ngives %q", c[1], got)
+		}
+	}
+}
+
+func TestFixesWriteWhatWasMeant(t *testing.T) {
+	for _, c := range []struct {
+		name, before, after string
+		// unasked says that fix-all applies it.
+		unasked bool
+	}{
+		{codexUser, "network_access = 'enabled' # npm\n", "[sandbox_workspace_write]\nnetwork_access = true # npm\n", false},
+		{codexUser, "[sandbox]\nmode = 'read-only'\n", "sandbox_mode = 'read-only'\n", true},
+		{codexUser, "notify = 'say done'\n", "notify = [\"say\", \"done\"]\n", false},
+		{codexUser, "[mcp_servers.a]\ntype = 'stdio'\ncommand = 'a'\n", "[mcp_servers.a]\ncommand = 'a'\n", true},
+		{codexUser, "[mcp_servers.a]\ncommand = 'a'\ndisabled = true\n", "[mcp_servers.a]\ncommand = 'a'\nenabled = false\n", true},
+		{codexUser, "model = 'a'\n[tui]\nmodel = 'a'\n", "model = 'a'\n[tui]\n", true},
+		{codexUser, "model = 'a'\n[tui]\nmodel = 'b'\n", "model = 'a'\n[tui]\n", false},
+		{codexUser, "profile = 'a'\n[profiles.a]\nmodel = 'b'\n", "", false},
+		{codexUser, "sandbox_mode = 'read-only'\ndefault_permissions = ':workspace'\n", "default_permissions = ':workspace'\n", false},
+		{codexUser, "[features.network_proxy.domains]\na.com = 'deny'\n", "[features.network_proxy.domains]\n\"a.com\" = 'deny'\n", true},
+		{claudeProject, `{"permissions": {"denyRead": ["./a.txt"], "deny": ["WebSearch"]}}`, `{"permissions": {"deny": ["WebSearch", "Read(./a.txt)"]}}`, true},
+		{claudeProject, `{"permissions": {"askBefore": ["make deploy *"]}}`, `{"permissions": {"ask": ["Bash(make deploy *)"]}}`, true},
+		{claudeProject, claudeRule("deny", "Bash(rm:*, sudo:*)"), `{"permissions": {"deny": ["Bash(rm:*)", "Bash(sudo:*)"]}}`, true},
+		{srtUser, strings.Replace(srtLists("", ""), `, "denyWrite": []`, "", 1), srtLists("", ""), true},
+	} {
+		file := openWith(t, c.name, c.before)
+		fixes := file.Fixes(file.Findings()[0])
+		if len(fixes) == 0 {
+			t.Errorf("%s\nhas no fix for %q", c.before, messages(file))
+			continue
+		}
+		if got := fixes[0].Files[len(fixes[0].Files)-1].After; got != c.after || fixes[0].Preferred != c.unasked {
+			t.Errorf("%s\nbecame %q by %q, unasked %v", c.before, got, fixes[0].Title, fixes[0].Preferred)
+		}
+	}
+}
+
+func TestOnlyDeadSettingsAreGreyedOut(t *testing.T) {
+	for content, dead := range map[string]bool{
+		"sandbox_mode = 'read-only'\nsandbox_workspace_write.network_access = true": true,
+		"[mcp_servers.a]\ncommand = 'a'\nargs = ['${TOKEN}']":                       false,
+		devProfile + "filesystem.':root'.'.' = 'write'":                             false,
+	} {
+		findings := openWith(t, codexUser, content).Findings()
+		if len(findings) == 0 || findings[0].Severity != lint.Warning || findings[0].Unnecessary != dead {
+			t.Errorf("%s\ngives %+v", content, findings)
+		}
+	}
+}
