@@ -152,3 +152,14 @@ func (s *Snapshot) List(dir string) []Entry {
 
 // Scan lists a folder on disk without remembering it.
 func (*Snapshot) Scan(dir string) []Entry { return Scan(dir) }
+
+// Buffered reports whether the text of name comes from a buffer, and not from the disk.
+func (s *Snapshot) Buffered(name string) bool { return s.buffers[s.Resolve(name)] != nil }
+
+// Forget returns a snapshot with the same buffers that remembers only the files it has read, so
+// that Refresh no longer checks paths which nothing asks about any more.
+func (s *Snapshot) Forget() *Snapshot {
+	s.disk.mu.Lock()
+	defer s.disk.mu.Unlock()
+	return &Snapshot{s.disk.unchangedFiles(), s.buffers}
+}

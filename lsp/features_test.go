@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
 
@@ -44,12 +45,12 @@ func TestHoverAndLensFollowTheBuffer(t *testing.T) {
 		Range    lsptest.Range
 	}](t, s.Ask("hover", uri, "sandbox_mode"))
 	equal(t, s.Slice(uri, hover.Range), "sandbox_mode")
-	contains(t, hover.Contents.Value, "workspace-write", "Effective here", "Network")
+	testkit.Contains(t, hover.Contents.Value, "workspace-write", "Effective here", "Network")
 
 	lens := lsptest.As[[]action](t, s.Call("textDocument/codeLens", lsptest.Document(uri)))[0]
-	contains(t, lens.Command["title"].(string), "workspace-write · net off")
+	testkit.Contains(t, lens.Command["title"].(string), "workspace-write · net off")
 	s.perform(lens)
-	contains(t, s.tree.Read(s.shown()), "workspace-write")
+	testkit.Contains(t, s.tree.Read(s.shown()), "workspace-write")
 }
 
 func TestSymbols(t *testing.T) {
@@ -109,7 +110,7 @@ func TestWideningFixesAreOfferedSinglyAndLeftOutOfFixAll(t *testing.T) {
 	s := start(t, map[string]string{userConfig: "# 😀 mine\r\nsandbox_mod = \"danger-full-access\"\r\nmodel_reasoning_efort = \"high\" # keep\r\n"})
 	uri := s.open(userConfig)
 	widening := s.action(uri, s.Find(uri, "danger"), "sandbox_mode")
-	contains(t, widening.Title, "opens")
+	testkit.Contains(t, widening.Title, "opens")
 	equal(t, widening.IsPreferred, false)
 	equal(t, s.action(uri, s.Find(uri, "efort"), "model_reasoning_effort").IsPreferred, true)
 
@@ -141,14 +142,14 @@ func TestQueries(t *testing.T) {
 		"ws/package.json": `{"scripts": {"test": "x"}}`, "ws/pnpm-lock.yaml": "",
 	})
 	uri := s.uri(userConfig)
-	contains(t, s.Execute("explain", M{"uri": uri}), "workspace-write", "~/.codex/config.toml:1")
-	contains(t, s.Execute("explain", M{"uri": uri, "format": "markdown"}), uri+"#L1")
-	contains(t, s.Execute("explain", M{"uri": uri, "format": "json"}), `"preview":{"agent":"codex"`)
-	contains(t, s.Execute("sbpl", M{"uri": uri}), "(deny default", "WRITABLE_ROOT_0")
-	contains(t, s.Execute("can", M{"uri": uri, "op": "write", "target": s.uri("ws/.git/config")}), `"verdict":"deny"`, `"origin":`)
-	contains(t, s.Execute("posture", M{"uri": s.uri("ws")}), `"posture":"workspace-write · net off"`, `"agents":["codex"]`, `"profiles":["safe"]`)
-	contains(t, s.Execute("posture", M{"uri": uri, "profile": "safe", "os": "macos"}), `"posture":"read-only`, `"os":"macos"`)
-	contains(t, s.Execute("files", M{"uri": uri}), `"path":".git","folder":true,"access":"read-only"`, `"path":"go.mod","folder":false,"access":"writable"`)
+	testkit.Contains(t, s.Execute("explain", M{"uri": uri}), "workspace-write", "~/.codex/config.toml:1")
+	testkit.Contains(t, s.Execute("explain", M{"uri": uri, "format": "markdown"}), uri+"#L1")
+	testkit.Contains(t, s.Execute("explain", M{"uri": uri, "format": "json"}), `"preview":{"agent":"codex"`)
+	testkit.Contains(t, s.Execute("sbpl", M{"uri": uri}), "(deny default", "WRITABLE_ROOT_0")
+	testkit.Contains(t, s.Execute("can", M{"uri": uri, "op": "write", "target": s.uri("ws/.git/config")}), `"verdict":"deny"`, `"origin":`)
+	testkit.Contains(t, s.Execute("posture", M{"uri": s.uri("ws")}), `"posture":"workspace-write · net off"`, `"agents":["codex"]`, `"profiles":["safe"]`)
+	testkit.Contains(t, s.Execute("posture", M{"uri": uri, "profile": "safe", "os": "macos"}), `"posture":"read-only`, `"os":"macos"`)
+	testkit.Contains(t, s.Execute("files", M{"uri": uri}), `"path":".git","folder":true,"access":"read-only"`, `"path":"go.mod","folder":false,"access":"writable"`)
 	tasks := lsptest.As[struct{ Tasks []struct{ Command []string } }](t, s.Execute("tasks", M{"uri": uri})).Tasks
 	equal(t, fmt.Sprint(tasks), "[{[make build]} {[pnpm run test]} {[go test ./...]} {[go build ./...]}]")
 }
@@ -159,11 +160,11 @@ func TestDiffSeesUnsavedEdits(t *testing.T) {
 	s.tree.Git("add", ".")
 	s.tree.Git("commit", "-m", "start")
 	uri := s.open(projectConfig)
-	contains(t, s.Execute("diff", M{"uri": uri}), `"wider":false`)
+	testkit.Contains(t, s.Execute("diff", M{"uri": uri}), `"wider":false`)
 	s.Replace(uri, "\n", "\nsandbox_workspace_write.network_access = true\n")
-	contains(t, s.Execute("diff", M{"uri": uri}), `"wider":true`)
+	testkit.Contains(t, s.Execute("diff", M{"uri": uri}), `"wider":true`)
 	s.perform(s.action(uri, lsptest.Range{}, "diff"))
-	contains(t, s.tree.Read(s.shown()), "connect")
+	testkit.Contains(t, s.tree.Read(s.shown()), "connect")
 }
 
 // eventually waits for something that no message tells of.
@@ -197,7 +198,7 @@ func TestAClientWithItsOwnPreviews(t *testing.T) {
 	uri := s.open(userConfig)
 	s.Await("sbx-ls/stale", nil)
 	s.perform(s.action(uri, lsptest.Range{}, "effective permissions"))
-	contains(t, s.Await("sbx-ls/show", nil).Body, `"view":"explain"`, uri)
+	testkit.Contains(t, s.Await("sbx-ls/show", nil).Body, `"view":"explain"`, uri)
 	s.Replace(uri, "workspace-write", "read-only")
 	s.Await("sbx-ls/stale", nil)
 	equal(t, len(s.Take("window/showDocument")), 0)

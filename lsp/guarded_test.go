@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
 
@@ -17,18 +18,18 @@ func TestFileReadAndWrite(t *testing.T) {
 	absent := lsptest.As[files.Contents](t, s.Execute("fileRead", agents(M{})))
 	equal(t, absent.Exists, false)
 	equal(t, string(s.Execute("fileWrite", agents(M{"content": "one", "ifDigest": absent.Digest}))), "{}")
-	contains(t, s.Refusal("fileWrite", agents(M{"content": "two", "ifDigest": absent.Digest})), "changed since")
-	contains(t, s.Refusal("fileWrite", agents(M{})), "no content")
+	testkit.Contains(t, s.Refusal("fileWrite", agents(M{"content": "two", "ifDigest": absent.Digest})), "changed since")
+	testkit.Contains(t, s.Refusal("fileWrite", agents(M{})), "no content")
 	equal(t, lsptest.As[files.Contents](t, s.Execute("fileRead", agents(M{}))).Content, "one")
 
 	s.Execute("fileWrite", agents(M{"content": "", "workspace": s.uri("ws/sub")}))
-	contains(t, s.Execute("fileLocate", agents(M{"workspace": s.tree.Path("ws/sub")})), `"exists":true`)
+	testkit.Contains(t, s.Execute("fileLocate", agents(M{"workspace": s.tree.Path("ws/sub")})), `"exists":true`)
 	for _, outside := range []string{"home", "ws/out"} {
-		contains(t, s.Refusal("fileWrite", agents(M{"content": "x", "workspace": s.uri(outside)})), "not in a folder")
+		testkit.Contains(t, s.Refusal("fileWrite", agents(M{"content": "x", "workspace": s.uri(outside)})), "not in a folder")
 	}
-	contains(t, s.Refusal("fileWrite", agents(M{"content": "x", "workspace": s.uri("ws/linked")})), "outside")
-	contains(t, s.Refusal("fileRead", M{"scope": "workspace", "kind": "config"}), "only supported")
-	contains(t, s.Refusal("fileRead", M{"scope": "/etc", "kind": "passwd"}), "unknown scope")
+	testkit.Contains(t, s.Refusal("fileWrite", agents(M{"content": "x", "workspace": s.uri("ws/linked")})), "outside")
+	testkit.Contains(t, s.Refusal("fileRead", M{"scope": "workspace", "kind": "config"}), "only supported")
+	testkit.Contains(t, s.Refusal("fileRead", M{"scope": "/etc", "kind": "passwd"}), "unknown scope")
 
 	s.Execute("fileWrite", M{"scope": "global", "kind": "config", "content": workspaceWrite})
 	equal(t, s.tree.Read(userConfig), workspaceWrite)
@@ -41,7 +42,7 @@ func TestSummaryIsReplacedInPlace(t *testing.T) {
 	summarize := s.action(uri, lsptest.Range{}, "AGENTS.md")
 	s.perform(summarize)
 	first := s.tree.Read("ws/AGENTS.md")
-	contains(t, first, "# Notes\r\nMine.\r\n\r\n<!-- sbx-ls: begin codex -->\r\n", "this project", "**Network:** off")
+	testkit.Contains(t, first, "# Notes\r\nMine.\r\n\r\n<!-- sbx-ls: begin codex -->\r\n", "this project", "**Network:** off")
 	equal(t, strings.Contains(first, s.tree.Workspace) || strings.Contains(first, ".ssh"), false)
 	s.perform(summarize)
 	equal(t, s.tree.Read("ws/AGENTS.md"), first)
@@ -50,11 +51,11 @@ func TestSummaryIsReplacedInPlace(t *testing.T) {
 	s.Replace(uri, "workspace-write", "read-only")
 	s.perform(summarize)
 	second := s.tree.Read("ws/AGENTS.md")
-	contains(t, second, "Mine.", "read-only", "end codex -->\r\nAfter.\r\n")
+	testkit.Contains(t, second, "Mine.", "read-only", "end codex -->\r\nAfter.\r\n")
 	equal(t, strings.Contains(second, "workspace-write"), false)
 
 	s.tree.Write("ws/AGENTS.md", "<!-- sbx-ls: begin codex -->\nMine.\n")
-	contains(t, s.Refusal("summarize", M{"uri": uri}), "once each")
+	testkit.Contains(t, s.Refusal("summarize", M{"uri": uri}), "once each")
 }
 
 func TestSummaryGoesToAnOpenBufferAndNeverThroughALink(t *testing.T) {
@@ -62,10 +63,10 @@ func TestSummaryGoesToAnOpenBufferAndNeverThroughALink(t *testing.T) {
 	agents := s.uri("ws/AGENTS.md")
 	s.Open(agents, "unsaved\n")
 	s.Execute("summarize", M{"uri": s.uri(userConfig)})
-	contains(t, s.Text(agents), "unsaved\n\n<!-- sbx-ls")
+	testkit.Contains(t, s.Text(agents), "unsaved\n\n<!-- sbx-ls")
 	equal(t, s.tree.Read("ws/AGENTS.md"), "saved\n")
 
-	contains(t, s.Refusal("summarize", M{"uri": s.uri("evil")}), "outside")
+	testkit.Contains(t, s.Refusal("summarize", M{"uri": s.uri("evil")}), "outside")
 	equal(t, s.tree.Read("home/.bashrc"), "")
 }
 
@@ -80,7 +81,7 @@ func TestTrustListsWhatItTurnsOnAndAsks(t *testing.T) {
 	uri := s.open(projectConfig)
 	trust := s.action(uri, lsptest.Range{}, "Trust this project")
 	s.perform(trust)
-	contains(t, s.said("window/showMessageRequest", "Trust"), "MCP server helper", "connect to", ".codex/config.toml")
+	testkit.Contains(t, s.said("window/showMessageRequest", "Trust"), "MCP server helper", "connect to", ".codex/config.toml")
 	equal(t, s.tree.Read(userConfig), mine)
 
 	s.answer("Trust")
@@ -100,7 +101,7 @@ func TestAChangeDuringTheQuestionIsNotOverwritten(t *testing.T) {
 				s.tree.Write(userConfig, "# newer\n")
 				return M{"title": "Trust"}
 			})
-			contains(t, s.Refusal("trust", M{"uri": s.uri(projectConfig)}), "changed")
+			testkit.Contains(t, s.Refusal("trust", M{"uri": s.uri(projectConfig)}), "changed")
 			equal(t, s.tree.Read(userConfig), "# newer\n")
 		})
 	}
@@ -110,7 +111,7 @@ func TestADotfilesLinkIsEditedInTheEditor(t *testing.T) {
 	s := start(t, map[string]string{userConfig: "-> {ROOT}/dotfiles/codex.toml", "dotfiles/codex.toml": mine, projectConfig: busyProject})
 	s.answer("Trust")
 	s.Execute("trust", M{"uri": s.uri(projectConfig)})
-	contains(t, s.said("window/showMessageRequest", "Trust"), "dotfiles/codex.toml")
+	testkit.Contains(t, s.said("window/showMessageRequest", "Trust"), "dotfiles/codex.toml")
 	equal(t, s.Text(s.uri("dotfiles/codex.toml")), s.tree.Expand(trustedAfter))
 	equal(t, s.tree.Read(userConfig), mine)
 }
@@ -121,9 +122,9 @@ func TestAddRoot(t *testing.T) {
 	s.On("sbx-ls/prompt", func(lsptest.Message) any { return "~/vault" })
 	s.answer("Add")
 	s.perform(s.action(uri, lsptest.Range{}, "writable root"))
-	contains(t, s.said("window/showMessageRequest", "Add"), "write ~/vault")
-	contains(t, s.tree.Read(userConfig), mine, "writable_roots")
+	testkit.Contains(t, s.said("window/showMessageRequest", "Add"), "write ~/vault")
+	testkit.Contains(t, s.tree.Read(userConfig), mine, "writable_roots")
 	equal(t, s.verdict(uri, "write", "{HOME}/vault/a"), "allow")
-	contains(t, s.Refusal("addRoot", M{"uri": uri, "path": "~/vault"}), "already")
-	contains(t, s.Refusal("addRoot", M{"uri": uri, "path": "~/gone"}), "not a folder")
+	testkit.Contains(t, s.Refusal("addRoot", M{"uri": uri, "path": "~/vault"}), "already")
+	testkit.Contains(t, s.Refusal("addRoot", M{"uri": uri, "path": "~/gone"}), "not a folder")
 }

@@ -4,35 +4,36 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
 
 func TestTheHardenedRunActionHidesSecrets(t *testing.T) {
 	s := sandboxed(t, map[string]string{userConfig: workspaceWrite + "# $ cat .env\n", "ws/.env": "plain\n"})
 	uri := s.open(userConfig)
-	contains(t, s.run(uri, "cat .env").Output, "plain")
+	testkit.Contains(t, s.run(uri, "cat .env").Output, "plain")
 	cursor := s.Find(uri, "cat").Start
 	s.perform(s.action(uri, lsptest.Range{Start: cursor, End: cursor}, "Run hardened"))
 	output := s.tree.Read(s.shown())
-	contains(t, output, "exit code 1")
+	testkit.Contains(t, output, "exit code 1")
 	equal(t, strings.Contains(output, "plain"), false)
 }
 
 func TestGatesAskInTheEditor(t *testing.T) {
 	s := sandboxed(t, map[string]string{userConfig: workspaceWrite})
 	uri := s.open(userConfig)
-	contains(t, s.Refusal("run", shell(uri, "git reset --hard")), "the answer was no")
+	testkit.Contains(t, s.Refusal("run", shell(uri, "git reset --hard")), "the answer was no")
 	s.said("window/showMessageRequest", "sbx-ls, not the config")
 	s.On("window/showMessageRequest", func(lsptest.Message) any { return M{"title": "Run"} })
-	contains(t, s.run(uri, "echo ran || git reset --hard").Output, "ran")
-	contains(t, s.Refusal("run", shell(uri, "git push -f")), "blocked by sbx-ls")
+	testkit.Contains(t, s.run(uri, "echo ran || git reset --hard").Output, "ran")
+	testkit.Contains(t, s.Refusal("run", shell(uri, "git push -f")), "blocked by sbx-ls")
 }
 
 func TestHardenThisConfig(t *testing.T) {
 	s := start(t, map[string]string{userConfig: workspaceWrite, "ws/.env": "x"})
 	uri := s.open(userConfig)
 	s.perform(s.action(uri, lsptest.Range{}, "Harden this config"))
-	contains(t, string(s.Execute("can", M{"uri": uri, "op": "read", "target": ".env"})), `"deny"`)
+	testkit.Contains(t, string(s.Execute("can", M{"uri": uri, "op": "read", "target": ".env"})), `"deny"`)
 	s.Execute("harden", M{"uri": uri})
 	s.said("window/showMessage", "nothing to add")
 }
@@ -49,6 +50,6 @@ func TestAuditIsOfferedOnSettingsThatLiftContainment(t *testing.T) {
 			equal(t, strings.Contains(offered.Title, "Audit"), false)
 		}
 		s.perform(s.action(uri, s.Find(uri, c.setting), "Audit"))
-		contains(t, s.tree.Read(s.shown()), "A dedicated working folder", "Gated publishing")
+		testkit.Contains(t, s.tree.Read(s.shown()), "A dedicated working folder", "Gated publishing")
 	}
 }

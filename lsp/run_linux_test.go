@@ -42,7 +42,7 @@ func TestRunIsConfinedStreamedAndRedacted(t *testing.T) {
 	result := s.run(uri, `echo ok > made; printf 'key %s \377\n' `+plantedSecret+`; echo no > .git/config || exit 7`)
 	equal(t, result.ExitCode, 7)
 	equal(t, s.tree.Read("ws/made")+s.tree.Read("ws/.git/config"), "ok\n")
-	contains(t, result.Output, "key [redacted] \uFFFD\n", "Read-only")
+	testkit.Contains(t, result.Output, "key [redacted] \uFFFD\n", "Read-only")
 	equal(t, fmt.Sprint(result.Denials), "[{write "+s.tree.Path("ws/.git/config")+"}]")
 	s.said("window/logMessage", "key [redacted]")
 	s.said("$/progress", `"begin"`)
@@ -52,7 +52,7 @@ func TestRunIsConfinedStreamedAndRedacted(t *testing.T) {
 func TestHugeOutputIsCut(t *testing.T) {
 	s := sandboxed(t, map[string]string{userConfig: workspaceWrite})
 	result := s.run(s.uri(userConfig), "yes 語語 | head -c 20000000; echo last")
-	contains(t, result.Output[:40], "bytes left out")
+	testkit.Contains(t, result.Output[:40], "bytes left out")
 	equal(t, len(result.Output) < 1<<20+100 && strings.HasSuffix(result.Output, "last\n"), true)
 }
 
@@ -66,8 +66,8 @@ func TestRunActions(t *testing.T) {
 	cursor := s.Find(uri, "cursor").Start
 	for title, selected := range map[string]lsptest.Range{"cursor": {Start: cursor, End: cursor}, "selection": s.Find(uri, "# echo from selection\n"), "make": {}} {
 		s.perform(s.action(uri, selected, title))
-		contains(t, s.said("window/showMessage", title), "exit code")
-		contains(t, s.tree.Read(s.shown()), "\nfrom "+title+"\n", "exit code")
+		testkit.Contains(t, s.said("window/showMessage", title), "exit code")
+		testkit.Contains(t, s.tree.Read(s.shown()), "\nfrom "+title+"\n", "exit code")
 	}
 	s.action(uri, s.Find(uri, "$"), "echo from cursor")
 	for _, offered := range s.actions(uri, s.Find(uri, "sandbox_mode")) {
@@ -84,7 +84,7 @@ func TestATypedCommandInAClientWithATerminal(t *testing.T) {
 	s.On("sbx-ls/prompt", func(lsptest.Message) any { return "printf 'a\\033[1mb'; exit 4" })
 	s.perform(typed)
 	s.Await("sbx-ls/runStarted", nil)
-	contains(t, s.Await("sbx-ls/runEnded", nil).Body, `"exitCode":4`)
+	testkit.Contains(t, s.Await("sbx-ls/runEnded", nil).Body, `"exitCode":4`)
 	var output string
 	for _, chunk := range s.Take("sbx-ls/output") {
 		output += lsptest.As[struct{ Text string }](t, chunk).Text
@@ -113,7 +113,7 @@ func TestATypedCommandInAPlainClient(t *testing.T) {
 func TestARunWithNoWorkspaceAsksForAFolder(t *testing.T) {
 	s := sandboxed(t, map[string]string{userConfig: workspaceWrite}, announcing("prompt"), func(params, _ M) { params["workspaceFolders"] = nil })
 	argument := shell(s.uri(userConfig), "echo here > made")
-	contains(t, s.Refusal("run", argument), "no workspace")
+	testkit.Contains(t, s.Refusal("run", argument), "no workspace")
 	s.On("sbx-ls/prompt", func(lsptest.Message) any { return s.tree.Workspace })
 	argument["show"] = true
 	s.Execute("run", argument)
@@ -125,8 +125,8 @@ func TestARepositorysSandboxNeedsConsent(t *testing.T) {
 		projectConfig: workspaceWrite + "sandbox_workspace_write.writable_roots = [\"{ROOT}/[x](command:evil)\"]\n", "[x](command:evil)/": "",
 	})
 	uri := s.open(projectConfig)
-	contains(t, s.Refusal("run", shell(uri, "echo x > made")), "not run")
-	contains(t, s.said("window/showMessageRequest", "repository"), "[x] (command:evil)", "echo x > made")
+	testkit.Contains(t, s.Refusal("run", shell(uri, "echo x > made")), "not run")
+	testkit.Contains(t, s.said("window/showMessageRequest", "repository"), "[x] (command:evil)", "echo x > made")
 	equal(t, s.tree.Read("ws/made"), "")
 	s.answer("Run")
 	equal(t, s.run(uri, "true").ExitCode, 0)
@@ -153,7 +153,7 @@ func TestCancellingKillsTheWholeTree(t *testing.T) {
 		},
 		"the progress": func(s *session, id int64) {
 			s.Notify("window/workDoneProgress/cancel", lsptest.As[M](s.T, s.Await("window/workDoneProgress/create", nil).Body))
-			contains(s.T, s.Response(id).Body, `"exitCode":130`)
+			testkit.Contains(s.T, s.Response(id).Body, `"exitCode":130`)
 		},
 		"by leaving": func(s *session, _ int64) {
 			s.Raw.Close()
@@ -165,7 +165,7 @@ func TestCancellingKillsTheWholeTree(t *testing.T) {
 			uri, seconds := s.open(userConfig), fmt.Sprint("100.", os.Getpid())
 			id := s.Send(lsptest.ExecuteCommand, lsptest.Command("run", shell(uri, "setsid sleep "+seconds+" & sleep "+seconds+"; true")))
 			eventually(t, "both children run", func() bool { return sleepers(seconds) == 2 })
-			contains(t, s.Ask("hover", uri, "sandbox_mode"), "Network")
+			testkit.Contains(t, s.Ask("hover", uri, "sandbox_mode"), "Network")
 			cancel(s, id)
 			eventually(t, "no child is left", func() bool { return sleepers(seconds) == 0 })
 		})

@@ -10,6 +10,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 	"github.com/sbx-ls/sbx-ls/lsp/wire"
@@ -76,7 +77,7 @@ func TestBadMessagesDoNotEndTheServer(t *testing.T) {
 					equal(t, codeOf(answer.Err), test.want)
 				}
 			}
-			contains(t, s.Ask("hover", uri, "sandbox_mode"), "sandbox_mode")
+			testkit.Contains(t, s.Ask("hover", uri, "sandbox_mode"), "sandbox_mode")
 		})
 	}
 }
@@ -87,7 +88,7 @@ func TestAPanicDoesNotEndTheServer(t *testing.T) {
 	})
 	editor.Initialize(M{"capabilities": M{}})
 	editor.Open("file:///a.sb", "")
-	contains(t, editor.Await("window/logMessage", nil).Body, "a bug in sbx-ls")
+	testkit.Contains(t, editor.Await("window/logMessage", nil).Body, "a bug in sbx-ls")
 	for _, method := range []string{"hover", "codeAction"} {
 		equal(t, codeOf(editor.Response(editor.Send("textDocument/"+method, lsptest.Document("file:///a.sb"))).Err), jsonrpc2.InternalError)
 	}
@@ -99,15 +100,15 @@ func TestAPanicDoesNotEndTheServer(t *testing.T) {
 func TestBadCommandsAreRefused(t *testing.T) {
 	s := start(t, map[string]string{userConfig: workspaceWrite, "ws/.cargo/config.toml": "[build]\njobs = 2\n"})
 	uri := s.uri(userConfig)
-	contains(t, s.Refusal("nope", M{}), "unknown command")
-	contains(t, s.Refusal("explain", M{}), "uri must be")
-	contains(t, s.Refusal("explain", M{"uri": 7}), "bad parameters")
-	contains(t, s.Refusal("explain", M{"uri": s.uri("ws/.cargo/config.toml")}), "not supported")
-	contains(t, s.Refusal("explain", M{"uri": uri, "accessMode": "readonly"}), "unknown access mode")
-	contains(t, s.Refusal("explain", M{"uri": uri, "format": "pdf"}), "unknown format")
-	contains(t, s.Refusal("can", M{"uri": uri, "op": "eat", "target": "x"}), "unknown operation")
-	contains(t, s.Refusal("show", M{"uri": uri, "view": "x"}), "unknown view")
-	contains(t, s.Refusal("run", M{"uri": uri}), "no command")
+	testkit.Contains(t, s.Refusal("nope", M{}), "unknown command")
+	testkit.Contains(t, s.Refusal("explain", M{}), "uri must be")
+	testkit.Contains(t, s.Refusal("explain", M{"uri": 7}), "bad parameters")
+	testkit.Contains(t, s.Refusal("explain", M{"uri": s.uri("ws/.cargo/config.toml")}), "not supported")
+	testkit.Contains(t, s.Refusal("explain", M{"uri": uri, "accessMode": "readonly"}), "unknown access mode")
+	testkit.Contains(t, s.Refusal("explain", M{"uri": uri, "format": "pdf"}), "unknown format")
+	testkit.Contains(t, s.Refusal("can", M{"uri": uri, "op": "eat", "target": "x"}), "unknown operation")
+	testkit.Contains(t, s.Refusal("show", M{"uri": uri, "view": "x"}), "unknown view")
+	testkit.Contains(t, s.Refusal("run", M{"uri": uri}), "no command")
 }
 
 func TestOtherFilesGetSilence(t *testing.T) {
@@ -142,7 +143,7 @@ func TestSettings(t *testing.T) {
 
 	s.Notify("workspace/didChangeConfiguration", M{"settings": M{"sbx-ls": M{"accessMode": "readonly"}}})
 	s.said("window/showMessage", "unknown access mode")
-	contains(t, s.Refusal("run", M{"uri": uri, "command": []string{"true"}}), "unknown access mode")
+	testkit.Contains(t, s.Refusal("run", M{"uri": uri, "command": []string{"true"}}), "unknown access mode")
 }
 
 func TestRestrictedNeitherRunsNorWrites(t *testing.T) {
@@ -153,12 +154,12 @@ func TestRestrictedNeitherRunsNorWrites(t *testing.T) {
 			uri := s.open(userConfig)
 			argument := M{"uri": uri, "command": []string{"touch", "x"}, "scope": "workspace", "kind": "agents", "content": "x", "view": "diff", "path": s.tree.Root}
 			for _, command := range []string{"run", "runTyped", "fileWrite", "summarize", "trust", "addRoot", "diff", "show", "prepareGrant"} {
-				contains(t, s.Refusal(command, argument), "not trusted")
+				testkit.Contains(t, s.Refusal(command, argument), "not trusted")
 			}
 			for _, offered := range s.actions(uri, lsptest.Range{}, "source") {
 				equal(t, offered.Kind, "source.sbx-ls.show")
 			}
-			contains(t, s.Execute("explain", argument), "workspace-write")
+			testkit.Contains(t, s.Execute("explain", argument), "workspace-write")
 		})
 	}
 }
@@ -167,14 +168,14 @@ func TestSeveralFolders(t *testing.T) {
 	s := start(t, map[string]string{userConfig: workspaceWrite, "other/.codex/config.toml": workspaceWrite, "third/": ""})
 	user := s.open(userConfig)
 	equal(t, s.verdict(user, "write", "{WS}/a"), "allow")
-	contains(t, s.Execute("fileRead", M{"scope": "workspace", "kind": "agents"}), `"exists":false`)
+	testkit.Contains(t, s.Execute("fileRead", M{"scope": "workspace", "kind": "agents"}), `"exists":false`)
 
 	s.Notify("workspace/didChangeWorkspaceFolders", M{"event": M{"added": []M{s.folder("third"), s.folder("other")}, "removed": []M{s.folder("ws")}}})
 	equal(t, s.verdict(user, "write", "{WS}/a"), "deny")
 	equal(t, s.verdict(user, "write", "{ROOT}/third/a"), "allow")
 	equal(t, s.verdict(s.uri("other/.codex/config.toml"), "write", "{ROOT}/other/a"), "allow")
 	equal(t, s.verdict(s.uri("other"), "write", "{ROOT}/third/a"), "deny")
-	contains(t, s.Refusal("fileRead", M{"scope": "workspace", "kind": "agents"}), "must name one")
+	testkit.Contains(t, s.Refusal("fileRead", M{"scope": "workspace", "kind": "agents"}), "must name one")
 }
 
 func TestWSLNamesGoInAndOut(t *testing.T) {
@@ -191,7 +192,7 @@ func TestWSLNamesGoInAndOut(t *testing.T) {
 	}](t, s.Execute("can", M{"uri": windows("ws"), "op": "write", "target": windows("ws/a.txt")}))
 	equal(t, answer.Verdict, "allow")
 	equal(t, answer.Origin.File, windows(userConfig))
-	contains(t, s.Execute("explain", M{"uri": share("ws"), "format": "markdown"}), share(userConfig)+"#L1")
-	contains(t, s.Execute("files", M{"uri": share("ws")}), share("ws/a.txt"))
-	contains(t, s.Execute("fileLocate", M{"scope": "workspace", "kind": "agents", "workspace": windows("ws")}), share("ws/AGENTS.md"))
+	testkit.Contains(t, s.Execute("explain", M{"uri": share("ws"), "format": "markdown"}), share(userConfig)+"#L1")
+	testkit.Contains(t, s.Execute("files", M{"uri": share("ws")}), share("ws/a.txt"))
+	testkit.Contains(t, s.Execute("fileLocate", M{"scope": "workspace", "kind": "agents", "workspace": windows("ws")}), share("ws/AGENTS.md"))
 }

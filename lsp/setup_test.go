@@ -200,15 +200,6 @@ func (s *session) verdict(uri, op, target string) string {
 	return lsptest.As[struct{ Verdict string }](s.T, s.Execute("can", M{"uri": uri, "op": op, "target": s.tree.Expand(target)})).Verdict
 }
 
-func contains[T ~string | ~[]byte](t testing.TB, whole T, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(string(whole), part) {
-			t.Errorf("%q is missing from:\n%s", part, whole)
-		}
-	}
-}
-
 func equal[T comparable](t testing.TB, got, want T) {
 	t.Helper()
 	if got != want {

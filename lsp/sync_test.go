@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
 
@@ -59,7 +60,7 @@ func TestEditsApplyInOrderAndTheLastVersionIsPublished(t *testing.T) {
 	}
 	last := s.Await("textDocument/publishDiagnostics", func(m lsptest.Message) bool { return strings.Contains(string(m.Body), `"version":1001`) })
 	equal(t, s.Slice(uri, lsptest.As[struct{ Diagnostics []diagnostic }](t, last.Body).Diagnostics[0].Range), key)
-	contains(t, s.Call("textDocument/documentSymbol", lsptest.Document(uri)), `"`+key+`"`)
+	testkit.Contains(t, s.Call("textDocument/documentSymbol", lsptest.Document(uri)), `"`+key+`"`)
 }
 
 func TestSeveralChangesInOneNotification(t *testing.T) {
@@ -72,7 +73,7 @@ func TestSeveralChangesInOneNotification(t *testing.T) {
 		{"range": lsptest.Range{Start: past, End: past}, "text": "-only\""},
 	}})
 	s.pushed(uri)
-	contains(t, s.Execute("posture", M{"uri": uri}), `"read-only`)
+	testkit.Contains(t, s.Execute("posture", M{"uri": uri}), `"read-only`)
 }
 
 func TestURIsAreEchoedAsSpelled(t *testing.T) {
@@ -93,7 +94,7 @@ func TestDiagnosticsCarryTheirDetails(t *testing.T) {
 	equal(t, found.Severity, 2)
 	equal(t, found.Data.Local, true)
 	equal(t, fmt.Sprint(found.Tags), "[1]")
-	contains(t, found.CodeDescription.Href, "rules.md#untrusted")
+	testkit.Contains(t, found.CodeDescription.Href, "rules.md#untrusted")
 	equal(t, found.RelatedInformation[0].Location.URI, s.uri(userConfig))
 	equal(t, found.RelatedInformation[0].Location.Range.Start.Line, 1)
 }
@@ -102,7 +103,7 @@ func TestOneLayerRefreshesAnother(t *testing.T) {
 	s := start(t, map[string]string{userConfig: "", projectConfig: workspaceWrite}, func(_, capabilities M) {
 		capabilities["workspace"].(M)["didChangeWatchedFiles"] = M{"dynamicRegistration": true, "relativePatternSupport": true}
 	})
-	contains(t, s.Await("client/registerCapability", nil).Body, "**/.codex/*.toml", s.uri("home/.codex"))
+	testkit.Contains(t, s.Await("client/registerCapability", nil).Body, "**/.codex/*.toml", s.uri("home/.codex"))
 	project := s.open(projectConfig)
 	s.pushed(project, "untrusted")
 
@@ -128,7 +129,7 @@ func TestAPullingClientIsToldToPullAgainAndNeverPushedTo(t *testing.T) {
 	equal(t, s.server["diagnosticProvider"] != nil, true)
 	project := s.open(projectConfig)
 	equal(t, fmt.Sprint(codesOf(s.pull(project))), "[untrusted]")
-	contains(t, s.Call("textDocument/codeLens", lsptest.Document(project)), "not in force", "net off")
+	testkit.Contains(t, s.Call("textDocument/codeLens", lsptest.Document(project)), "not in force", "net off")
 
 	s.Splice(s.open(userConfig), 0, 0, s.tree.Expand("sandbox_workspace_write.network_access = true\n"+trustsProject))
 	s.Await("workspace/diagnostic/refresh", nil)
@@ -162,7 +163,7 @@ func TestAMarkThatTheEditorHidesStillCounts(t *testing.T) {
 	if len(found) != 2 {
 		t.Fatalf("%+v", found)
 	}
-	contains(t, found[0].Message, "byte order mark")
+	testkit.Contains(t, found[0].Message, "byte order mark")
 	equal(t, s.Slice(uri, found[1].Range), `"riddle"`)
 
 	s.tree.Write(name, s.Text(uri))

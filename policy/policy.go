@@ -138,6 +138,14 @@ type Escape struct {
 	Origin   Origin
 }
 
+// Guard is a rule that refuses a tool of the agent, or makes it prompt.
+type Guard struct {
+	// Name is the rule as it is shown.
+	Name    string
+	Verdict Verdict
+	Origin  Origin
+}
+
 // Blocker returns the fault that stops every command, or nil.
 func (p *Policy) Blocker() *Fault {
 	if i := slices.IndexFunc(p.Faults, func(f Fault) bool { return f.Kind != RulesLost || f.Unread }); i >= 0 {
@@ -149,4 +157,11 @@ func (p *Policy) Blocker() *Fault {
 // Unconfined reports whether a command may do everything.
 func (p *Policy) Unconfined() bool {
 	return p.Network.Mode == NetworkOpen && p.Files.Unrestricted(Read) && p.Files.Unrestricted(Write)
+}
+
+// WithoutOurs returns the agent's own policy, without the file rules that sbx-ls has added for a run.
+func (p *Policy) WithoutOurs() *Policy {
+	agents := *p
+	agents.Files = slices.DeleteFunc(slices.Clone(p.Files), func(rule FileRule) bool { return rule.Origin == Ours })
+	return &agents
 }

@@ -45,3 +45,9 @@ func SaidNo(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && exit.ExitCode() == 1
 }
+
+// Line returns a command's output without its last line end.
+func (r Repository) Line(ctx context.Context, args ...string) (string, error) {
+	output, err := r.Run(ctx, nil, args...)
+	return strings.TrimSuffix(string(output), "\n"), err
+}

@@ -7,12 +7,6 @@ import (
 	"strings"
 )
 
-// Line returns a command's output without its last line end.
-func (r Repository) Line(ctx context.Context, args ...string) (string, error) {
-	output, err := r.Run(ctx, nil, args...)
-	return strings.TrimSuffix(string(output), "\n"), err
-}
-
 // Contents returns the objects with the given names, in their order.
 func (r Repository) Contents(ctx context.Context, objects []string) ([]string, error) {
 	if len(objects) == 0 {

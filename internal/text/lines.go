@@ -4,33 +4,11 @@ import (
 	"sort"
 	"strings"
 	"sync"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // ByteOrderMark is the UTF-8 form of U+FEFF, which some editors put at the start of a file.
 const ByteOrderMark = "\ufeff"
-
-// Unit is what a column counts.
-type Unit uint8
-
-// The units that editors and people count columns in.
-const (
-	UTF16 Unit = iota
-	Bytes
-	Runes
-)
-
-func (u Unit) width(r rune, size int) int {
-	switch u {
-	case UTF16:
-		return utf16.RuneLen(r)
-	case Bytes:
-		return size
-	default:
-		return 1
-	}
-}
 
 // Lines converts between offsets and zero-based positions. As in LSP, a line ends at "\n",
 // "\r\n" or a lone "\r". A leading byte order mark takes no column: editors do not show it.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 	"github.com/sbx-ls/sbx-ls/lsp/remote"
 )
@@ -27,7 +28,7 @@ func TestNothingIsServedBeforeAuth(t *testing.T) {
 	e := direct(t, address)
 	failsWith(t, e.Response(e.Send("initialize", M{"capabilities": M{}})).Err, "unauthorized")
 	failsWith(t, e.Response(e.Send("auth", M{"token": token + "!"})).Err, "invalid token")
-	contains(t, e.Call("auth", M{"token": token}), `"ok":true`)
+	testkit.Contains(t, e.Call("auth", M{"token": token}), `"ok":true`)
 	e.Initialize(M{"capabilities": M{}, "padding": strings.Repeat("x", 100*remote.MaxAuthSize)})
 }
 
@@ -120,13 +121,13 @@ func TestClientsHaveTheirOwnBuffers(t *testing.T) {
 	first.Initialize(M{"capabilities": M{}})
 	second.Initialize(M{"capabilities": M{}})
 	first.Open(uri, "sandbox_mode = \"read-only\"")
-	contains(t, first.Execute("posture", M{"uri": uri}), "read-only")
-	contains(t, second.Execute("posture", M{"uri": uri}), "workspace-write")
+	testkit.Contains(t, first.Execute("posture", M{"uri": uri}), "read-only")
+	testkit.Contains(t, second.Execute("posture", M{"uri": uri}), "workspace-write")
 
 	first.Call("shutdown", nil)
 	first.Notify("exit", nil)
 	if err := <-ended; err != nil {
 		t.Error(err)
 	}
-	contains(t, second.Execute("posture", M{"uri": uri}), "workspace-write")
+	testkit.Contains(t, second.Execute("posture", M{"uri": uri}), "workspace-write")
 }

@@ -57,9 +57,9 @@ func TestAHoverIsRetriedOnTheRestoredSession(t *testing.T) {
 	r.Notify("textDocument/didClose", lsptest.Document(closed))
 
 	r.cutAt("textDocument/hover", 1)
-	contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "read-only")
-	contains(t, r.Execute("posture", M{"uri": r.uri}), `"posture":"read-only · net off"`)
-	contains(t, r.Execute("posture", M{"uri": r.uri}), r.tree.Workspace+`","os":"macos"`)
+	testkit.Contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "read-only")
+	testkit.Contains(t, r.Execute("posture", M{"uri": r.uri}), `"posture":"read-only · net off"`)
+	testkit.Contains(t, r.Execute("posture", M{"uri": r.uri}), r.tree.Workspace+`","os":"macos"`)
 	if auths, reopened, registered := r.count(`"auth"`), r.count(closed), len(r.Take("client/registerCapability")); auths != 2 || reopened != 2 || registered != 0 {
 		t.Errorf("%d auths, %d messages on the closed file, %d further registrations", auths, reopened, registered)
 	}
@@ -69,14 +69,14 @@ func TestARequestIsRetriedOnlyOnce(t *testing.T) {
 	r := newRig(t)
 	r.cutAt("textDocument/hover", 2)
 	failsWith(t, r.Response(r.Send("textDocument/hover", r.At(r.uri, 1))).Err, disconnected)
-	contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "workspace-write")
+	testkit.Contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "workspace-write")
 }
 
 func TestAWriteIsNotRepeated(t *testing.T) {
 	r := newRig(t)
 	r.cutAt("fileWrite", 1)
-	contains(t, r.Refusal("fileWrite", M{"scope": "workspace", "kind": "agents", "content": "x"}), disconnected)
-	contains(t, r.Execute("fileRead", M{"scope": "workspace", "kind": "agents"}), `"exists":false`)
+	testkit.Contains(t, r.Refusal("fileWrite", M{"scope": "workspace", "kind": "agents", "content": "x"}), disconnected)
+	testkit.Contains(t, r.Execute("fileRead", M{"scope": "workspace", "kind": "agents"}), `"exists":false`)
 }
 
 func TestARunIsNotRepeated(t *testing.T) {
@@ -87,7 +87,7 @@ func TestARunIsNotRepeated(t *testing.T) {
 	failsWith(t, r.Response(id).Err, disconnected)
 	r.Await("sbx-ls/runEnded", nil)
 	r.Await("$/progress", func(m lsptest.Message) bool { return strings.Contains(string(m.Body), `"end"`) })
-	contains(t, r.Response(r.startRun(t, "cat log")).Body, `"output":"once\n"`)
+	testkit.Contains(t, r.Response(r.startRun(t, "cat log")).Body, `"output":"once\n"`)
 	if sent := r.count("sleep 100"); sent != 1 {
 		t.Errorf("the run was sent %d times", sent)
 	}
@@ -114,10 +114,10 @@ func TestALongOutage(t *testing.T) {
 	backend := r.backend
 	r.lead("")
 	failsWith(t, r.Response(r.Send("textDocument/hover", r.At(r.uri, 1))).Err, disconnected)
-	contains(t, r.Await("window/showMessage", nil).Body, "keeps trying")
+	testkit.Contains(t, r.Await("window/showMessage", nil).Body, "keeps trying")
 	r.Replace(r.uri, "workspace-write", "read-only")
 	r.lead(backend)
-	contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "read-only")
+	testkit.Contains(t, r.Ask("hover", r.uri, "sandbox_mode"), "read-only")
 }
 
 func TestANewTokenEndsTheBridge(t *testing.T) {

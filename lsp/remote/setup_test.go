@@ -148,13 +148,6 @@ func (c *cable) count(part string) (count int) {
 	return count
 }
 
-func contains[T ~string | ~[]byte](t *testing.T, whole T, part string) {
-	t.Helper()
-	if !strings.Contains(string(whole), part) {
-		t.Errorf("%q is missing from:\n%s", part, whole)
-	}
-}
-
 func failsWith(t *testing.T, err error, message string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), message) {

@@ -5,24 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbx-ls/sbx-ls/internal/syntax"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
-
-func edited(t testing.TB, doc *syntax.Document, edit policy.FileEdit) string {
-	t.Helper()
-	source := doc.Source
-	edits, err := doc.Edits(edit.Changes...)
-	if err == nil {
-		source, err = text.Apply(source, edits)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return source
-}
 
 func TestComplete(t *testing.T) {
 	w := load(t, tree{project: "{}", "ws/src/[id].go": "", "home/.ssh/": "", "ws/.mcp.json": `{"mcpServers":{"db":{}}}`})

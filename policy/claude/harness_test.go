@@ -10,6 +10,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/claude"
 	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/policy/format/formattest"
 )
 
 const (
@@ -56,11 +57,8 @@ func (w *world) reload() {
 func (w *world) apply(remedy policy.Remedy) {
 	w.t.Helper()
 	for _, edit := range remedy.Edits {
-		doc := syntax.Parse(syntax.JSON, "{}")
-		if layer := w.Layer(edit.Path); layer != nil {
-			doc = layer.Doc
-		}
-		w.request.Machine = w.request.With(w.request.Files.With(edit.Path, edited(w.t, doc, edit)))
+		edited := formattest.Edited(w.t, w.Config, syntax.JSON, edit)
+		w.request.Machine = w.request.With(w.request.Files.With(edit.Path, edited))
 	}
 	w.reload()
 }

@@ -7,10 +7,10 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/codex"
 	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/policy/format/formattest"
 )
 
 const (
@@ -107,22 +107,7 @@ func (w *world) load() {
 func (w *world) apply(remedy policy.Remedy) {
 	w.t.Helper()
 	for _, file := range remedy.Edits {
-		source, edits := w.Read(file.Path), file.Text
-		if len(file.Changes) > 0 {
-			doc := syntax.Parse(syntax.TOML, source)
-			if layer := w.Layer(file.Path); layer != nil {
-				doc = layer.Doc
-			}
-			var err error
-			if edits, err = doc.Edits(file.Changes...); err != nil {
-				w.t.Fatalf("%s: %v", remedy.Title, err)
-			}
-		}
-		edited, err := text.Apply(source, edits)
-		if err != nil {
-			w.t.Fatal(err)
-		}
-		w.Write(file.Path, edited)
+		w.Write(file.Path, formattest.Edited(w.t, w.Config, syntax.TOML, file))
 	}
 	w.load()
 }

@@ -5,8 +5,6 @@ package format
 import (
 	"fmt"
 
-	"github.com/sbx-ls/sbx-ls/internal/syntax"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -48,6 +46,14 @@ type Request struct {
 	Access    AccessMode
 }
 
+// RefuseCodexFlags returns an error if the request has a flag that only Codex knows.
+func (r Request) RefuseCodexFlags(agent policy.Agent) error {
+	if r.Profile != "" || len(r.Overrides) > 0 {
+		return fmt.Errorf("the %s format has neither --profile nor -c", agent)
+	}
+	return nil
+}
+
 // AccessMode overrides what the files say about the sandbox and approvals.
 type AccessMode string
 
@@ -65,6 +71,11 @@ func ParseAccessMode(name string) (AccessMode, error) {
 		return mode, nil
 	}
 	return "", fmt.Errorf("unknown access mode %q: use read-only, current or full-access", name)
+}
+
+// Origin is the origin of whatever the access mode sets.
+func (mode AccessMode) Origin() policy.Origin {
+	return policy.Origin{Name: "--access-mode " + string(mode)}
 }
 
 // Config is a policy with the files that it came from.
@@ -86,99 +97,4 @@ func (c *Config) Layer(path string) *Layer {
 		}
 	}
 	return nil
-}
-
-// Suggestion is a completion that no catalogue can list.
-type Suggestion struct {
-	// Text is the whole decoded key or string.
-	Text   string
-	Detail string
-	// Partial means that the user will go on typing inside the string.
-	Partial bool
-}
-
-// Completer adds to the catalogue's completions: profile names, or the inside of a rule.
-type Completer interface {
-	// Complete is given the keys above the cursor, whether a key is being typed there rather
-	// than a value, and the decoded text typed so far.
-	Complete(layer *Layer, keys []string, onKey bool, typed string) []Suggestion
-}
-
-// TextCompleter completes in a file that is neither TOML nor JSON.
-type TextCompleter interface {
-	// CompleteText returns suggestions that each replace span, as they are.
-	CompleteText(layer *Layer, offset int) (span text.Span, suggestions []Suggestion)
-}
-
-// Describer adds to the catalogue's hover.
-type Describer interface {
-	// Describe says what the key or value at offset does here. Node is nil in a file that is
-	// neither TOML nor JSON. A zero Description adds nothing.
-	Describe(layer *Layer, node *syntax.Node, offset int) Description
-}
-
-// Description is a hover's own part.
-type Description struct {
-	// Markdown holds users' text only through package markdown, and no secret.
-	Markdown string
-	// Covers, if set, has the hover list the existing files that the pattern covers.
-	Covers *policy.Pattern
-	// Span is what is described, if that is not the node.
-	Span text.Span
-}
-
-// Referencer knows the names that a config defines, such as permission profiles.
-type Referencer interface {
-	// References returns where the name at node is defined and where it is used, in all layers.
-	References(layer *Layer, node *syntax.Node) (definitions, uses []policy.Origin)
-}
-
-// Need is an access that a blocked command wanted.
-type Need struct {
-	// Op applies to each of Paths, which are resolved. If there are none, the need is Host.
-	Op    policy.Op
-	Paths []string
-	// Host is "" if all that is known is that the command wanted the network.
-	Host string
-	Port int
-	// Env are variables to set for commands, such as the place of a private cache.
-	Env map[string]string
-}
-
-// Grant is the narrowest change that meets a Need.
-type Grant struct {
-	// Remedy edits the right layer, in the config's own syntax.
-	Remedy policy.Remedy
-	// Overrides are -c arguments with the same effect for one run, if the agent has them.
-	Overrides []string
-	// WhyNot may say, as a clause, why there is no grant and what the user can do instead.
-	WhyNot string
-}
-
-// Granter writes grants. The caller chooses what is safe to ask for, and checks the outcome.
-type Granter interface {
-	Grant(need Need) (Grant, bool)
-}
-
-// Boundary is what hardening keeps from commands.
-type Boundary struct {
-	// HomePaths are literal and relative to home. WorkspaceGlobs are relative to the workspace.
-	HomePaths, WorkspaceGlobs []string
-	// EnvNames may hold *.
-	EnvNames []string
-	// Blocked and Asked are the leading words of commands.
-	Blocked, Asked [][]string
-}
-
-// Hardener writes a Boundary into a config, in keys that the agent really honours there.
-type Hardener interface {
-	// Harden returns false if there is nothing to add.
-	Harden(layer *Layer, boundary Boundary) (policy.Remedy, bool)
-}
-
-// Latent is for formats with settings that lie dormant until something else selects them. A fix
-// counts as widening if it widens in any scenario.
-type Latent interface {
-	// Scenarios returns sets of Request.Overrides that each bring some such settings to life.
-	Scenarios() [][]string
 }

@@ -132,23 +132,33 @@ func (l *Loaded) Harden(boundary format.Boundary) *Loaded {
 	return hardened
 }
 
-// Apply saves a remedy's changes to JSON files, and loads again.
+// Apply saves a remedy's edits to JSON files, and loads again.
 func (l *Loaded) Apply(remedy policy.Remedy) *Loaded {
 	l.t.Helper()
 	for _, edit := range remedy.Edits {
-		doc := syntax.Parse(syntax.JSON, "")
-		if layer := l.Layer(edit.Path); layer != nil {
-			doc = layer.Doc
-		}
-		edits, err := doc.Edits(edit.Changes...)
-		if err != nil {
-			l.t.Fatal(err)
-		}
-		changed, err := text.Apply(doc.Source, edits)
-		if err != nil {
-			l.t.Fatal(err)
-		}
-		l.Tree.Write(edit.Path, changed)
+		l.Tree.Write(edit.Path, Edited(l.t, l.Config, syntax.JSON, edit))
 	}
 	return l.reload()
+}
+
+// Edited returns the text of a config's file after an edit. A file that is no layer yet starts
+// empty, in the given language.
+func Edited(t testing.TB, config *format.Config, language syntax.Language, edit policy.FileEdit) string {
+	t.Helper()
+	source, doc := "", syntax.Parse(language, "")
+	if layer := config.Layer(edit.Path); layer != nil {
+		source, doc = layer.File.Text, layer.Doc
+	}
+	edits := edit.Text
+	if len(edit.Changes) > 0 {
+		var err error
+		if edits, err = doc.Edits(edit.Changes...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	edited, err := text.Apply(source, edits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return edited
 }

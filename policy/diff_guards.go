@@ -1,13 +1,5 @@
 package policy
 
-// Guard is a rule that refuses a tool of the agent, or makes it prompt.
-type Guard struct {
-	// Name is the rule as it is shown.
-	Name    string
-	Verdict Verdict
-	Origin  Origin
-}
-
 // guards compares the strictest guard of each name.
 func (d *differ) guards() {
 	strictest := func(guards []Guard) map[string]Verdict {
