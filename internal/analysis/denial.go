@@ -54,7 +54,7 @@ func (s *Subject) reportDenials(outcome run.Outcome) (report DenialReport) {
 		}
 	}
 	// The command has changed the disk since the config was loaded.
-	if now, err := s.Reload(func(r *format.Request) { r.Files = r.Files.Refresh() }); err == nil {
+	if now, err := s.reloadWith(s.Request.Files.Refresh()); err == nil {
 		now.addOffers(&report, outcome.Denials)
 	}
 	return report

@@ -47,7 +47,7 @@ func (s *Subject) offer(w want) (Offer, error) {
 	offer, before := Offer{Why: w.why, want: w}, s
 	if offer.Folders = slices.DeleteFunc(slices.Clone(w.Paths), s.Request.Files.Exists); len(offer.Folders) > 0 {
 		var err error
-		if before, err = s.Reload(func(r *format.Request) { r.Files = withFolders(r.Files, offer.Folders) }); err != nil {
+		if before, err = s.reloadWith(withFolders(s.Request.Files, offer.Folders)); err != nil {
 			return Offer{}, err
 		}
 	}
@@ -146,7 +146,7 @@ func (o *Offer) Prepare() error {
 // ApplyOffer saves an offer's edit and creates its folders. The edit is worked out again from the
 // files as they are now, so that several offers can be applied in turn.
 func (s *Subject) ApplyOffer(offer Offer) error {
-	now, err := s.Reload(func(r *format.Request) { r.Files = files.NewSnapshot() })
+	now, err := s.reloadWith(files.NewSnapshot())
 	if err != nil || now.meets(offer.want.Need) && len(offer.Folders) == 0 {
 		return err
 	}

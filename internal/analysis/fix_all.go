@@ -7,7 +7,6 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/lint"
 	"github.com/sbx-ls/sbx-ls/internal/text"
-	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 const (
@@ -157,7 +156,7 @@ func countErrors(f *File) (count int) {
 }
 
 func (f *File) withText(content string) (*File, bool) {
-	subject, err := f.Reload(func(r *format.Request) { r.Files = r.Files.With(f.Layer.Path, content) })
+	subject, err := f.reloadWith(f.Request.Files.With(f.Layer.Path, content))
 	if err != nil {
 		return nil, false
 	}

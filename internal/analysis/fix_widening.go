@@ -37,7 +37,7 @@ func (s *Subject) opened(edited *files.Snapshot) (opens []string) {
 // count, and so does every scenario.
 func (s *Subject) openings(edited *files.Snapshot) (found []opening) {
 	unchecked := []opening{{phrase: "a change that could not be checked"}}
-	after, err := s.Reload(func(r *format.Request) { r.Files = edited })
+	after, err := s.reloadWith(edited)
 	if err != nil || after.isPartlyRead() && !s.isPartlyRead() {
 		return unchecked
 	}

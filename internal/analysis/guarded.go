@@ -72,7 +72,7 @@ func (s *Subject) editGlobalConfig(remedy policy.Remedy) (*GuardedEdit, *Subject
 	} else if err != nil {
 		return nil, nil, err
 	}
-	after, err := s.Reload(func(r *format.Request) { r.Files = s.Applying(rewrites) })
+	after, err := s.reloadWith(s.Applying(rewrites))
 	return edit, after, err
 }
 

@@ -189,6 +189,11 @@ func (s *Subject) Reload(change func(*format.Request)) (*Subject, error) {
 	return &next, err
 }
 
+// reloadWith is Reload with other files.
+func (s *Subject) reloadWith(snapshot *files.Snapshot) (*Subject, error) {
+	return s.Reload(func(r *format.Request) { r.Files = snapshot })
+}
+
 // On returns the subject as it would be on another OS.
 func (s *Subject) On(os policy.OS) (*Subject, error) {
 	if cmp.Or(os, s.Request.OS) == s.Request.OS {

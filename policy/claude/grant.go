@@ -38,20 +38,13 @@ func (c *config) Grant(need format.Need) (format.Grant, bool) {
 		add("write", spelled, "sandbox", "filesystem", "allowWrite")
 	}
 	if len(spelled) == 0 && need.Host != "" {
-		add("reach", []string{hostEntry(need.Host)}, "sandbox", "network", "allowedDomains")
+		add("reach", []string{sandbox.SpellDomain(policy.NormalizeHost(need.Host), 0)}, "sandbox", "network", "allowedDomains")
 	}
 	for _, name := range slices.Sorted(maps.Keys(need.Env)) {
 		changes = append(changes, syntax.Set{Path: []string{"env", name}, Value: need.Env[name]})
 		granted = append(granted, "use "+name+"="+c.Abbreviate(need.Env[name]))
 	}
 	return format.Grant{Remedy: policy.Edit("Let sandboxed commands "+strings.Join(granted, " and "), c.grantFile(need), changes...)}, true
-}
-
-func hostEntry(host string) string {
-	if host = policy.NormalizeHost(host); strings.Contains(host, ":") {
-		return "[" + host + "]"
-	}
-	return host
 }
 
 // grantFile picks the project's local settings, which reach no other project and no other person,

@@ -34,7 +34,7 @@ func (c *config) Harden(from *format.Layer, boundary format.Boundary) (policy.Re
 			changes = append(changes, syntax.Set{Path: []string{"sandbox", "autoAllowBashIfSandboxed"}, Value: false})
 		}
 	}
-	if hidden := c.variableDenies(l, boundary.EnvNames); len(hidden) > 0 {
+	if hidden := c.variableDenies(l, boundary.Variables(c.Environ)); len(hidden) > 0 {
 		changes = append(changes, syntax.Append{Path: []string{"sandbox", "credentials", "envVars"}, Values: hidden})
 	}
 	return policy.Edit("Harden this config", l.Path, changes...), len(changes) > 0
@@ -72,20 +72,11 @@ func bashRules(commands [][]string) (rules []string) {
 	return rules
 }
 
-// variableDenies names variables one by one, as the list takes no wildcard: a pattern stands for
-// those of this environment that it matches.
-func (c *config) variableDenies(l *layer, patterns []string) (entries []any) {
-	names := slices.DeleteFunc(slices.Clone(patterns), func(name string) bool { return strings.Contains(name, "*") })
-	matched := policy.Environment{{Action: policy.EnvDrop, Names: patterns}}
-	for _, variable := range c.Environ {
-		if name, _, _ := strings.Cut(variable, "="); !matched.Passes(name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
+// variableDenies returns the entries for the names that the layer does not list yet.
+func (c *config) variableDenies(l *layer, names []string) (entries []any) {
 	listed := l.Root().Get("sandbox", "credentials", "envVars").Elements()
-	for _, name := range slices.Compact(names) {
-		if !slices.ContainsFunc(listed, func(entry *syntax.Node) bool { text, _ := entry.Get("name").Str(); return text == name }) {
+	for _, name := range names {
+		if !slices.ContainsFunc(listed, func(entry *syntax.Node) bool { return entry.Get("name").AsString() == name }) {
 			entries = append(entries, syntax.Object{{Key: "name", Value: name}, {Key: "mode", Value: "deny"}})
 		}
 	}

@@ -40,7 +40,7 @@ func (c *config) lowerHooks() {
 
 func (c *config) addHooks(l *layer, event *syntax.Node) {
 	for _, group := range event.Elements() {
-		matcher, _ := group.Get("matcher").Str()
+		matcher := group.Get("matcher").AsString()
 		hooks, name := group.Get("hooks").Elements(), event.Key
 		if matcher != "" {
 			name += " " + shown(matcher)

@@ -56,7 +56,7 @@ func (c *config) chooseMode() {
 
 func (c *config) configuredMode() policy.Setting {
 	s := c.top("permissions", "defaultMode")
-	name, _ := s.Str()
+	name := s.AsString()
 	known := catalogue().Find("permissions", "defaultMode").Value(name)
 	if known == nil {
 		return policy.Setting{Value: modeDefault, Origin: policy.Default}

@@ -109,6 +109,20 @@ func (b Boundary) Spellings() []string {
 	return spellings
 }
 
+// Variables returns EnvNames as sorted exact names, for an agent that takes no wildcard: a pattern
+// stands for the variables of environ that it matches.
+func (b Boundary) Variables(environ []string) []string {
+	names := slices.DeleteFunc(slices.Clone(b.EnvNames), func(name string) bool { return strings.Contains(name, "*") })
+	dropping := policy.Environment{{Action: policy.EnvDrop, Names: b.EnvNames}}
+	for _, variable := range environ {
+		if name, _, _ := strings.Cut(variable, "="); !dropping.Passes(name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Hardener writes a Boundary into a config, in keys that the agent really honours there.
 type Hardener interface {
 	// Harden returns false if there is nothing to add.

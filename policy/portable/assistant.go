@@ -14,7 +14,7 @@ import (
 
 // Describe says where a path entry leads, and which hosts a domain entry names.
 func (c *config) Describe(_ *format.Layer, node *syntax.Node, _ int) format.Description {
-	spelled, _ := node.Str()
+	spelled := node.AsString()
 	if spelled == "" || !node.Parent.Is(syntax.Array) {
 		return format.Description{}
 	}

@@ -54,7 +54,7 @@ func hasOwnKey(root *syntax.Node) bool {
 			return true
 		}
 	}
-	address, _ := root.Get("$schema").Str()
+	address := root.Get("$schema").AsString()
 	return path.Base(address) == "sandbox.schema.json"
 }
 

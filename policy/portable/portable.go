@@ -111,7 +111,7 @@ func (c *config) lists(key string) (lists []setting) {
 func (c *config) items(key string) (items []setting) {
 	for _, list := range c.lists(key) {
 		for _, element := range list.Children {
-			if text, _ := element.Str(); text != "" {
+			if text := element.AsString(); text != "" {
 				items = append(items, setting{element, list.layer})
 			}
 		}

@@ -118,22 +118,10 @@ func (s *settings) Harden(_ *format.Layer, boundary format.Boundary) (policy.Rem
 			deny("denyWrite", spelled)
 		}
 	}
-	for _, name := range s.variablesOf(boundary.EnvNames) {
-		changes = append(changes, appendTo("credentials", "envVars", syntax.Object{{Key: "name", Value: name}, {Key: "mode", Value: "deny"}}))
-	}
-	return s.edit("Hide secret files and variables from commands", changes), changes != nil
-}
-
-// variablesOf returns the names that still reach commands. srt takes only exact ones, so a
-// wildcard stands for its matches in the present environment.
-func (s *settings) variablesOf(patterns []string) []string {
-	names := slices.Clone(patterns)
-	for _, variable := range s.Environ {
-		name, _, _ := strings.Cut(variable, "=")
-		if slices.ContainsFunc(patterns, func(pattern string) bool { return policy.MatchWildcards(pattern, strings.ToUpper(name)) }) {
-			names = append(names, name)
+	for _, name := range boundary.Variables(s.Environ) {
+		if isIdentifier(name) && s.p.Environment.Passes(name) {
+			changes = append(changes, appendTo("credentials", "envVars", syntax.Object{{Key: "name", Value: name}, {Key: "mode", Value: "deny"}}))
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !isIdentifier(name) || !s.p.Environment.Passes(name) })
+	return s.edit("Hide secret files and variables from commands", changes), changes != nil
 }
