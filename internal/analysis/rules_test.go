@@ -64,7 +64,7 @@ func testExamples(t *testing.T, code, section string) {
 			name = path.Join("ws", example[2])
 		}
 		// The page cannot hold bytes that are not text, nor a token that scanners would report.
-		content := strings.NewReplacer(`<byte E9>`, "\xe9", "ghp_…", "ghp_"+strings.Repeat("aB3dE6gH9", 4), "<1,100 letters>", strings.Repeat("a", 1100), "/home/me/shop", "{WS}").Replace(example[3])
+		content := strings.NewReplacer(`<byte E9>`, "\xe9", "<no-break space>", "\u00a0", "ghp_…", "ghp_"+strings.Repeat("aB3dE6gH9", 4), "<1,100 letters>", strings.Repeat("a", 1100), "/home/me/shop", "{WS}").Replace(example[3])
 		tree := testkit.NewTree(t, map[string]string{name: content})
 		for _, setup := range setupPattern.FindAllStringSubmatch(section, -1) {
 			tree.Write(setup[1], strings.TrimSpace(setup[2]))

@@ -23,6 +23,7 @@ var Rules = []Rule{
 	unexpandedVariable,
 	windowsPath,
 	backslashEscape,
+	invisibleCharacter,
 	literalGlob,
 	sqliteSidecars,
 	buildCache,

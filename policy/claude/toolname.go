@@ -71,10 +71,15 @@ func (r *rule) checkToolName(whole string) *flaw {
 		}
 		return nil
 	}
-	if meant := meantTool(name); meant != "" {
+	if meant := meantTool(name); meant != "" && (r.spec != "" || !isLowerCaseGuess(name, meant)) {
 		return never("No tool is called "+quote(name)+" (names are exact, in their case too), so this rule matches nothing.", meant+whole[len(name):])
 	}
 	return r.unknownTool(whole)
+}
+
+// isLowerCaseGuess recognises a program such as head, which is only one letter from a tool.
+func isLowerCaseGuess(name, tool string) bool {
+	return name == strings.ToLower(name) && len(name) <= len(toolWrite) && !strings.EqualFold(name, tool)
 }
 
 func (r *rule) unknownTool(whole string) *flaw {

@@ -79,7 +79,7 @@ func (s *settings) validateDeny(entry *syntax.Node) {
 func checkHost(spelled string, denies bool) error {
 	host, _, err := sandbox.ParseDomain(spelled)
 	if err == nil && host == "*" && !denies {
-		return errors.New("srt cannot allow every host, so list each one")
+		return errors.New("srt cannot allow every host with a bare `*` wildcard, so list each one")
 	}
 	return err
 }

@@ -32,6 +32,7 @@ func TestDialect(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for _, c := range []struct{ source, at, says string }{
 		{`prefix_rule(["é"], decision = "deny")`, `"deny"`, "must be"},
+		{"prefix_rule(['a'])\x00\nprefix_rule(['b'])", "\x00", "NUL"},
 		{`prefix_rule(("a", "b"))`, `("a", "b")`, "must be a list"},
 		{`prefix_rule(["a", []])`, `["a", []]`, "Each element"},
 		{`prefix_rule([])`, `[]`, "empty"},

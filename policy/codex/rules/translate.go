@@ -52,6 +52,10 @@ func (t *translator) step() {
 	case c == '#':
 		t.at = from + len(firstLine(t.source[from:t.end]))
 		t.blank(from, t.at)
+	case c == 0: // the parser would take it for the end of the file
+		nul := text.Span{Start: from, End: t.at}
+		t.report(Error{Span: nul, Message: "A NUL character stands here. Remove it.", Repair: []text.Edit{{Span: nul}}, RepairTitle: "Remove the NUL character"})
+		t.blank(from, t.at)
 	case c == '\t':
 		t.refuseTabs(from)
 	case c == '\r' && !strings.HasPrefix(t.source[t.at:], "\n"):
