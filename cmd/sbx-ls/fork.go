@@ -12,6 +12,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
 	"github.com/sbx-ls/sbx-ls/internal/fork"
+	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
@@ -99,37 +100,63 @@ func (a *app) forkDiffCommand() *cobra.Command {
 
 func (a *app) forkPromoteCommand() *cobra.Command {
 	var yes bool
-	command := a.onFork("promote", "Merge a fork's changes into the original's work tree, and drop the fork", func(ctx context.Context, f *fork.Fork) error {
+	var choices fork.Choices
+	command := a.onFork("promote", "Merge a fork's commits and changes into the original, and drop the fork", func(ctx context.Context, f *fork.Fork) error {
 		original := text.Printable(a.machine().Abbreviate(f.Original))
-		promotion, err := analysis.Promote(ctx, f, func(review *fork.Review) error { return a.agreeToPromote(review, original, yes) })
+		promotion, err := analysis.Promote(ctx, f, choices, func(p *fork.Promotion) error { return a.agreeToPromote(p, original, yes) })
 		switch {
 		case errors.Is(err, fork.ErrRefused):
 			return exitError{exitNo, err}
 		case err != nil:
 			return err
-		case len(promotion.Changes) == 0:
+		case promotion.IsEmpty():
 			_, err = fmt.Fprintf(a.stdout, "The fork has nothing that %s lacks, and is dropped.\n", original)
 		default:
-			_, err = fmt.Fprintf(a.stdout, "Promoted %s into %s, uncommitted. The fork is dropped.\n", text.Counted(len(promotion.Changes), "change"), original)
+			_, err = fmt.Fprintf(a.stdout, "Promoted %s into %s. The fork is dropped.\n", contentsOf(promotion), original)
 		}
 		return err
 	})
 	command.Long = command.Short + ".\nExits 1 if a secret, a conflict or your answer stops it: then nothing changes."
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "agree without being asked; it lifts no block")
+	command.Flags().BoolVar(&choices.NoCommits, "no-commits", false, "take the fork's files as uncommitted changes, and give up its commits")
+	command.Flags().StringArrayVar(&choices.NotSecret, "not-secret", nil, "what looks like a secret in this `file` is none; may be repeated")
 	return command
 }
 
-func (a *app) agreeToPromote(review *fork.Review, original string, yes bool) error {
+func contentsOf(p *fork.Promotion) string {
+	if len(p.Commits) == 0 {
+		return text.Counted(len(p.Changes), "change")
+	}
+	return text.Counted(len(p.Changes), "change") + " and " + text.Counted(len(p.Commits), "commit")
+}
+
+func (a *app) printLanding(p *fork.Promotion) {
+	paint, landing := a.painterFor(a.stderr), p.Landing
+	if landing.Branch != "" && len(p.Commits) > 0 {
+		fmt.Fprintln(a.stderr, paint(plain, "The commits checked out in the fork are merged into "+landing.Branch+"."))
+	}
+	if landing.Obstacle != "" {
+		fmt.Fprintln(a.stderr, paint(yellow, "The commits cannot be merged, so their changes arrive uncommitted: "+landing.Obstacle+"."))
+	}
+	for _, name := range landing.Kept {
+		fmt.Fprintln(a.stderr, paint(plain, "  kept as   "+secret.Redact(name)))
+	}
+}
+
+func (a *app) agreeToPromote(p *fork.Promotion, original string, yes bool) error {
 	paint := a.painterFor(a.stderr)
-	for _, change := range review.Changes {
+	for _, change := range p.Changes {
 		fmt.Fprintf(a.stderr, "  %-9s %s\n", change.Status, paint(plain, change.Path))
 	}
-	a.printFindings(review)
+	a.printFindings(&p.Review)
+	if p.Landing != nil {
+		a.printLanding(p)
+	}
 	switch {
 	case yes:
 	case !a.canAsk():
 		return errors.New("there is nobody to ask. Pass --yes to agree")
-	case !a.confirm(analysis.Question{Text: "Make " + text.Counted(len(review.Changes), "change") + " in " + original + "?"}):
+	case !a.confirm(analysis.Question{Text: "Promote " + contentsOf(p) + " into " + original + "?"}):
 		return errors.New("the answer was no")
 	}
 	return nil
@@ -137,6 +164,9 @@ func (a *app) agreeToPromote(review *fork.Review, original string, yes bool) err
 
 func (a *app) printFindings(review *fork.Review) {
 	paint := a.painterFor(a.stderr)
+	for _, commit := range review.Commits {
+		fmt.Fprintf(a.stderr, "  commit    %.10s %s\n", commit.ID, paint(plain, commit.Subject))
+	}
 	for _, found := range review.Secrets {
 		fmt.Fprintln(a.stderr, paint(red, "secret")+": "+paint(plain, found.Where()+" holds "+found.What+", which stops a promotion"))
 	}

@@ -100,6 +100,9 @@ func (r *pendingRun) launchInFork(ctx context.Context) (outcome run.Outcome, id 
 	if outcome, err = r.launch(ctx); err != nil {
 		return outcome, "", errors.Join(err, made.Drop())
 	}
+	if outcome.ExitCode != 0 && len(made.Ignored) > 0 && r.Notice != nil {
+		r.Notice(ignoredRemark(made))
+	}
 	for i, denial := range outcome.Denials {
 		if inside, ok := files.Below(denial.Path, made.Work); ok {
 			outcome.Denials[i].Path = path.Join(made.Original, inside)
@@ -108,30 +111,51 @@ func (r *pendingRun) launchInFork(ctx context.Context) (outcome run.Outcome, id 
 	return outcome, made.ID, nil
 }
 
-// Promote merges an open fork into its original's work tree, and then drops it. Agree is asked
-// only about changes that hold no secret and no conflict.
-func Promote(ctx context.Context, f *fork.Fork, agree func(*fork.Review) error) (*fork.Promotion, error) {
-	promotion, err := f.Plan(ctx)
+// ignoredRemark is for a command that failed in a new fork, which may have needed what is not there.
+func ignoredRemark(made *fork.Fork) string {
+	const shown = 5
+	names := strings.Join(made.Ignored[:min(shown, len(made.Ignored))], ", ")
+	if len(made.Ignored) > shown {
+		names += " and more"
+	}
+	return "The fork lacks what git ignores: " + secret.Redact(names) + ". If the command needs any of that, have it install or build it first."
+}
+
+// Promote merges an open fork into its original, and then drops it. Agree is asked only about
+// changes that hold no secret and no conflict.
+func Promote(ctx context.Context, f *fork.Fork, choices fork.Choices, agree func(*fork.Promotion) error) (*fork.Promotion, error) {
+	promotion, err := f.Plan(ctx, choices)
 	if err != nil {
 		return nil, err
 	}
-	var reasons []string
-	for _, found := range promotion.Secrets {
-		reasons = append(reasons, found.Where()+" holds "+found.What)
+	if len(promotion.Secrets)+len(promotion.Conflicts) > 0 {
+		return promotion, fmt.Errorf("%w:\n%s", fork.ErrRefused, whatStops(promotion, f))
 	}
-	for _, name := range promotion.Conflicts {
-		reasons = append(reasons, "conflict: "+secret.Redact(name)+" has also changed in the original")
-	}
-	if reasons != nil {
-		return promotion, fmt.Errorf("%w:\n  %s\n--yes does not lift this. Mend it in %s and promote again", fork.ErrRefused, strings.Join(reasons, "\n  "), files.Native(f.Work))
-	}
-	if len(promotion.Changes) > 0 {
-		if err := agree(&promotion.Review); err != nil {
+	if !promotion.IsEmpty() {
+		if err := agree(promotion); err != nil {
 			return promotion, fmt.Errorf("%w: %w", fork.ErrRefused, err)
 		}
-		if err := promotion.Apply(); err != nil {
+		if err := promotion.Apply(ctx); err != nil {
 			return promotion, err
 		}
 	}
 	return promotion, f.Drop()
+}
+
+func whatStops(promotion *fork.Promotion, f *fork.Fork) string {
+	var lines []string
+	for _, found := range promotion.Secrets {
+		lines = append(lines, "  "+found.Where()+" holds "+found.What)
+	}
+	for _, name := range promotion.Conflicts {
+		lines = append(lines, "  conflict: "+secret.Redact(name)+" has also changed in the original")
+	}
+	lines = append(lines, "--yes does not lift this. Mend it in "+files.Native(f.Work)+" and promote again")
+	if len(promotion.Secrets) > 0 {
+		lines = append(lines, "If you have looked and it is no secret, pass --not-secret "+shell.Quote([]string{promotion.Secrets[0].Path}))
+	}
+	if slices.ContainsFunc(promotion.Secrets, func(found fork.Finding) bool { return found.Committed }) {
+		lines = append(lines, "To promote the files and give up the commits, pass --no-commits")
+	}
+	return strings.Join(lines, "\n")
 }

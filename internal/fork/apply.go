@@ -1,6 +1,7 @@
 package fork
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,10 +21,10 @@ const stagingPrefix = ".sbx-ls-promotion-"
 
 func (f *Fork) stagingName() string { return stagingPrefix + f.ID }
 
-// Apply makes the changes in the original's work tree, and leaves its index and commits alone.
+// Apply lands the commits, and makes the changes in the original's work tree.
 // Every file is written in full before the first is renamed into place, so after a kill each is
 // either old or new, and promoting again finishes the job.
-func (p *Promotion) Apply() error {
+func (p *Promotion) Apply(ctx context.Context) error {
 	if len(p.Secrets) > 0 || len(p.Conflicts) > 0 {
 		return ErrRefused
 	}
@@ -39,7 +40,10 @@ func (p *Promotion) Apply() error {
 	defer root.Close()
 	a := &application{root: root, staging: p.fork.stagingName(), changes: p.Changes, deleted: map[string]bool{}}
 	defer func() { _ = root.RemoveAll(a.staging) }()
-	if err := a.prepare(); err != nil {
+	if err = a.prepare(); err == nil && p.Landing != nil {
+		err = p.fork.land(context.WithoutCancel(ctx), p.Landing)
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if err := a.commit(); err != nil {

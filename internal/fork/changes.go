@@ -3,6 +3,7 @@ package fork
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,9 +29,17 @@ type version struct{ mode, object, content string }
 
 func (v version) exists() bool { return v.mode != absentMode }
 
+// Commit is a commit that was made in a fork.
+type Commit struct {
+	ID      string `json:"id"`
+	Subject string `json:"subject"`
+}
+
 // Review is a set of changes, with what a person must know before accepting them.
 type Review struct {
 	Changes []Change `json:"changes"`
+	// Commits are those made in the fork, oldest first.
+	Commits []Commit `json:"commits"`
 	// Secrets stop a promotion, and Surfaces are shown before it asks.
 	Secrets  []Finding `json:"secrets"`
 	Surfaces []Finding `json:"surfaces"`
@@ -45,6 +54,9 @@ func (f *Fork) Diff(ctx context.Context) (review *Review, patch string, err erro
 		return nil, "", err
 	}
 	if review, err = f.review(ctx, f.Base, commit, work); err != nil {
+		return nil, "", err
+	}
+	if _, err := f.reviewCommits(ctx, review); err != nil {
 		return nil, "", err
 	}
 	output, err := f.scratch().Run(ctx, nil, "-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", f.Base, commit)
@@ -84,40 +96,89 @@ func (f *Fork) namesIn(ctx context.Context, commit string) ([]string, error) {
 }
 
 func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review, error) {
-	listing, err := f.scratch().Run(ctx, nil, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	review, err := reviewOf(ctx, f.scratch(), nil, from, to)
+	if err == nil {
+		review.LeftOut = slices.Sorted(slices.Values(work.leftOut))
+	}
+	return review, err
+}
+
+// reviewCommits adds the fork's commits to a review, and returns them if there are any.
+func (f *Fork) reviewCommits(ctx context.Context, review *Review) (*history, error) {
+	h, err := f.readHistory(ctx)
+	if err == nil && h != nil {
+		err = h.review(ctx, review)
+	}
+	return h, unreadableCommits(err)
+}
+
+func unreadableCommits(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot take the fork's commits: %s\n`sbx-ls fork promote --no-commits` promotes its files alone", secret.Redact(err.Error()))
+}
+
+// reviewOf reviews what git-diff-tree(1) lists.
+func reviewOf(ctx context.Context, in git.Repository, stdin io.Reader, args ...string) (*Review, error) {
+	listing, err := in.Run(ctx, stdin, append([]string{"diff-tree", "-r", "-z", "--no-renames"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
-	review := &Review{LeftOut: slices.Sorted(slices.Values(work.leftOut))}
-	for pair := range slices.Chunk(git.Fields(listing), 2) {
-		about := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		change := Change{secret.Redact(pair[1]), pair[1], "modified", version{mode: about[0], object: about[2]}, version{mode: about[1], object: about[3]}}
-		if !change.before.exists() {
-			change.Status = "added"
-		} else if !change.after.exists() {
-			change.Status = "deleted"
+	review := &Review{}
+	// Each commit is scanned alone, or its secret would pass for one that a later commit found there.
+	starts := []int{0}
+	for fields := git.Fields(listing); len(fields) > 0; fields = fields[1:] {
+		if about, isChange := strings.CutPrefix(fields[0], ":"); isChange {
+			fields = fields[1:]
+			review.Changes = append(review.Changes, changeOf(strings.Fields(about), fields[0]))
+		} else {
+			starts = append(starts, len(review.Changes))
 		}
-		review.Changes = append(review.Changes, change)
 	}
-	if err := f.load(ctx, review.Changes); err != nil {
+	if err := load(ctx, in, review.Changes); err != nil {
 		return nil, err
 	}
-	review.scan()
+	for i, end := range append(starts[1:], len(review.Changes)) {
+		review.scan(review.Changes[starts[i]:end])
+	}
 	return review, nil
 }
 
+func changeOf(about []string, name string) Change {
+	change := Change{secret.Redact(name), name, "modified", version{mode: about[0], object: about[2]}, version{mode: about[1], object: about[3]}}
+	if !change.before.exists() {
+		change.Status = "added"
+	} else if !change.after.exists() {
+		change.Status = "deleted"
+	}
+	return change
+}
+
 // load fills in the content of each version.
-func (f *Fork) load(ctx context.Context, changes []Change) error {
+func load(ctx context.Context, in git.Repository, changes []Change) error {
 	var versions []*version
 	var objects []string
 	for i := range changes {
 		for _, one := range []*version{&changes[i].before, &changes[i].after} {
-			if one.exists() {
+			if one.exists() && one.mode != submoduleMode {
 				versions, objects = append(versions, one), append(objects, one.object)
 			}
 		}
 	}
-	sizes, err := f.scratch().Run(ctx, strings.NewReader(strings.Join(objects, "\n")), "cat-file", "--batch-check=%(objectsize)")
+	if err := checkSize(ctx, in, strings.Join(objects, "\n")); err != nil {
+		return err
+	}
+	contents, err := in.Contents(ctx, objects)
+	for i, content := range contents {
+		versions[i].content = content
+	}
+	return err
+}
+
+// checkSize takes one object a line.
+func checkSize(ctx context.Context, in git.Repository, objects string) error {
+	sizes, err := in.Run(ctx, strings.NewReader(objects), "cat-file", "--batch-check=%(objectsize)")
 	if err != nil {
 		return err
 	}
@@ -125,12 +186,8 @@ func (f *Fork) load(ctx context.Context, changes []Change) error {
 	for field := range strings.FieldsSeq(string(sizes)) {
 		size, _ := strconv.ParseInt(field, 10, 64)
 		if total += size; total > MaxChangedBytes {
-			return fmt.Errorf("the changed files are larger than %d MiB together: delete or ignore the large ones in %s", MaxChangedBytes>>20, f.native(workDir))
+			return fmt.Errorf("the changed files are larger than %d MiB together: delete or ignore the large ones in the fork, whose folder `sbx-ls fork list --format json` gives", MaxChangedBytes>>20)
 		}
 	}
-	contents, err := f.scratch().Contents(ctx, objects)
-	for i, content := range contents {
-		versions[i].content = content
-	}
-	return err
+	return nil
 }

@@ -23,6 +23,7 @@ const (
 	fileMode       = "100644"
 	executableMode = "100755"
 	linkMode       = "120000"
+	submoduleMode  = "160000"
 )
 
 // entry is a file or a link as git would store it: a link's content is its target.
@@ -71,13 +72,16 @@ func (t *tree) commit(ctx context.Context, into git.Repository, label, parent st
 	return strings.TrimSpace(string(name)), err
 }
 
+// cQuoter escapes a path that git reads between double quotes.
+func cQuoter() *strings.Replacer { return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`) }
+
 // export writes the tree in the format of git-fast-import(1).
 func (t *tree) export(out *bufio.Writer, label, parent string) error {
 	fmt.Fprintf(out, "commit refs/sbx-ls/%s\nmark :1\ncommitter sbx-ls <> 0 +0000\ndata %d\n%[1]s\n", label, len(label))
 	if parent != "" {
 		fmt.Fprintf(out, "from %s\ndeleteall\n", parent)
 	}
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	quote := cQuoter()
 	for _, name := range t.names {
 		source, err := openEntry(t.root, name)
 		if err != nil {

@@ -44,10 +44,11 @@ func (f *Fork) fill(ctx context.Context, m *format.Machine, checkout format.Chec
 	if err := f.startBase(ctx, m, checkout, config); err != nil {
 		return err
 	}
-	if err := f.copyWorkTree(ctx, wanted); err != nil {
+	withheld, err := f.copyWorkTree(ctx, wanted)
+	if err != nil {
 		return err
 	}
-	if err := f.copyHistory(ctx, checkout, config); err != nil {
+	if err := f.copyHistory(ctx, checkout, config, withheld); err != nil {
 		return err
 	}
 	record, err := json.Marshal(f.Record)
@@ -72,35 +73,36 @@ func (f *Fork) startBase(ctx context.Context, m *format.Machine, checkout format
 	return f.write(path.Join(baseDir, "info/exclude"), rules)
 }
 
-func (f *Fork) copyWorkTree(ctx context.Context, wanted func(string) bool) error {
+func (f *Fork) copyWorkTree(ctx context.Context, wanted func(string) bool) (withheld map[string]bool, err error) {
 	if err := f.startScratch(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	original, err := f.listOriginal(ctx, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer original.root.Close()
 	if err := os.Mkdir(f.native(workDir), 0o755); err != nil {
-		return err
+		return nil, err
 	}
-	copied := &tree{}
+	copied, withheld := &tree{}, map[string]bool{}
 	for _, name := range original.names {
-		if wanted(path.Join(f.Original, name)) {
-			if err := copyEntry(original.root, name, f.native(workDir, name)); err != nil {
-				return err
-			}
-			copied.names = append(copied.names, name)
+		if !wanted(path.Join(f.Original, name)) {
+			withheld[name] = true
+			continue
 		}
+		if err := copyEntry(original.root, name, f.native(workDir, name)); err != nil {
+			return nil, err
+		}
+		copied.names = append(copied.names, name)
 	}
 	if copied.root, err = os.OpenRoot(f.native(workDir)); err != nil {
-		return err
+		return nil, err
 	}
 	defer copied.root.Close()
-	base := f.isolated(f.path(baseDir))
-	base.Environ = append(base.Environ, "GIT_DIR=.")
-	f.Base, err = copied.commit(ctx, base, "base", "")
-	return err
+	f.Ignored = original.ignored
+	f.Base, err = copied.commit(ctx, f.bare(baseDir), "base", "")
+	return withheld, err
 }
 
 // copyEntry keeps a file's time, by which build tools tell what is up to date.
@@ -126,7 +128,7 @@ func copyEntry(from *os.Root, name, to string) error {
 
 // copyHistory gives the work tree a .git with the original's commits, branches, tags and index.
 // It gets none of the original's remotes, hooks or other settings.
-func (f *Fork) copyHistory(ctx context.Context, checkout format.Checkout, config git.Config) error {
+func (f *Fork) copyHistory(ctx context.Context, checkout format.Checkout, config git.Config, withheld map[string]bool) error {
 	work := f.isolated(f.Work)
 	if _, err := work.Run(ctx, nil, "init", "-q", "--template=", "--object-format="+cmp.Or(config.Get("extensions.objectformat"), "sha1")); err != nil {
 		return err
@@ -144,9 +146,23 @@ func (f *Fork) copyHistory(ctx context.Context, checkout format.Checkout, config
 			}
 		}
 	}
+	return f.copyIndex(ctx, work, withheld)
+}
+
+// copyIndex has git pass over the withheld files, so that no commit in the fork deletes them.
+func (f *Fork) copyIndex(ctx context.Context, work git.Repository, withheld map[string]bool) error {
 	index, err := f.original().Run(ctx, nil, "ls-files", "--stage", "-z")
 	if err == nil {
 		_, err = work.Run(ctx, bytes.NewReader(index), "update-index", "-z", "--index-info")
+	}
+	var skipped strings.Builder
+	for _, line := range git.Fields(index) {
+		if about, name, _ := strings.Cut(line, "\t"); withheld[name] && strings.HasSuffix(about, " 0") {
+			skipped.WriteString(name + "\x00")
+		}
+	}
+	if err == nil && skipped.Len() > 0 {
+		_, err = work.Run(ctx, strings.NewReader(skipped.String()), "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	if err == nil {
 		_, err = work.Run(ctx, nil, "update-index", "-q", "--unmerged", "--refresh")
@@ -176,19 +192,25 @@ func (f *Fork) copyObjects(gitDir string) error {
 	})
 }
 
+func (f *Fork) listRefs(ctx context.Context) ([]byte, error) {
+	return f.original().Run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+}
+
 func (f *Fork) copyRefs(ctx context.Context) error {
 	original := f.original()
+	// A repository may have no commit yet.
+	f.Head, _ = original.Line(ctx, "rev-parse", "-q", "--verify", "HEAD")
 	head, err := original.Line(ctx, "symbolic-ref", "-q", "HEAD")
 	head = "ref: " + head
 	if git.SaidNo(err) {
-		head, err = original.Line(ctx, "rev-parse", "HEAD")
+		head, err = f.Head, nil
 	}
-	refs, refsErr := original.Run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+	listing, refsErr := f.listRefs(ctx)
 	counts, countsErr := original.Line(ctx, "-c", "core.quotePath=false", "count-objects", "-v")
 	if err := errors.Join(err, refsErr, countsErr); err != nil {
 		return fmt.Errorf("cannot read the repository: %w", err)
 	}
-	contents := map[string]string{"HEAD": head + "\n", "packed-refs": string(refs)}
+	contents := map[string]string{"HEAD": head + "\n", "packed-refs": string(listing)}
 	for line := range strings.SplitSeq(counts, "\n") {
 		if borrowed, ok := strings.CutPrefix(line, "alternate: "); ok {
 			contents["objects/info/alternates"] += borrowed + "\n"
@@ -197,5 +219,5 @@ func (f *Fork) copyRefs(ctx context.Context) error {
 	for name, content := range contents {
 		err = errors.Join(err, f.write(path.Join(workDir, ".git", name), content))
 	}
-	return err
+	return errors.Join(err, f.write(refsFile, string(listing)+f.Head+" HEAD\n"))
 }

@@ -36,6 +36,10 @@ const (
 	baseDir = "base.git"
 	// scratchDir holds what one comparison needs. It has copies of the original's files, so it does not stay.
 	scratchDir = "scratch"
+	// historyDir is the repository in scratchDir that holds the fork's commits.
+	historyDir = "history.git"
+	// refsFile lists the refs that the fork began with.
+	refsFile = "refs"
 )
 
 // Record is what is stored about a fork.
@@ -48,6 +52,8 @@ type Record struct {
 	Command string `json:"command"`
 	// Base is the commit of the snapshot, in base.git.
 	Base string `json:"base"`
+	// Head is the commit that the original had checked out, if any.
+	Head string `json:"head,omitzero"`
 }
 
 // Store is the folder of a user's forks.
@@ -66,6 +72,8 @@ type Fork struct {
 	Work string `json:"work"`
 	// Problem, if set, says why the fork can only be dropped.
 	Problem string `json:"problem,omitzero"`
+	// Ignored is what a fork that has just been made lacks because git ignores it.
+	Ignored []string `json:"-"`
 
 	store Store
 	lock  io.Closer
@@ -171,6 +179,13 @@ func (f *Fork) isolated(dir string) git.Repository {
 	environ := withoutVariables(f.store.Environ, func(name string) bool { return strings.HasPrefix(name, "GIT_") })
 	return git.Repository{Dir: dir, Program: f.store.Git, Environ: append(environ,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "XDG_CONFIG_HOME="+f.native(scratchDir), "GIT_DEFAULT_REF_FORMAT=files")}
+}
+
+// bare is one of our bare repositories in the fork's folder.
+func (f *Fork) bare(name string) git.Repository {
+	repository := f.isolated(f.path(name))
+	repository.Environ = append(repository.Environ, "GIT_DIR=.")
+	return repository
 }
 
 // gitLocations are the variables that point git at another repository than the one it is run in.

@@ -3,6 +3,7 @@ package fork
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/sbx-ls/sbx-ls/internal/git"
@@ -14,13 +15,57 @@ type Promotion struct {
 	// Conflicts are the paths that both sides have changed in ways that do not merge. With any,
 	// the Review is of the fork's own changes.
 	Conflicts []string `json:"conflicts"`
+	// Landing is nil if there are no commits to take.
+	Landing *Landing `json:"landing,omitzero"`
 
 	fork *Fork
 }
 
-// Plan merges three ways, in the scratch repository: the snapshot, the fork's work tree, and the
+// Choices are what the user has decided about a promotion beforehand.
+type Choices struct {
+	// NoCommits takes the fork's files alone.
+	NoCommits bool
+	// NotSecret names files, from the top of the repository, in which what looks like a secret is none.
+	NotSecret []string
+}
+
+// Plan works out a promotion, and changes nothing in the original.
+func (f *Fork) Plan(ctx context.Context, choices Choices) (*Promotion, error) {
+	p, err := f.mergeFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !choices.NoCommits {
+		if err := p.addCommits(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p.Secrets = slices.DeleteFunc(p.Secrets, func(found Finding) bool {
+		vouched := slices.ContainsFunc(choices.NotSecret, func(name string) bool { return path.Clean(name) == found.Path })
+		if vouched {
+			found.What = "looks like a secret, but you said that it is none"
+			p.Surfaces = append(p.Surfaces, found)
+		}
+		return vouched
+	})
+	return p, nil
+}
+
+// IsEmpty reports whether the original has all that the fork has.
+func (p *Promotion) IsEmpty() bool { return len(p.Changes) == 0 && p.Landing == nil }
+
+func (p *Promotion) addCommits(ctx context.Context) error {
+	h, err := p.fork.reviewCommits(ctx, &p.Review)
+	if err != nil || h == nil {
+		return err
+	}
+	p.Landing, err = p.fork.planLanding(ctx, h)
+	return unreadableCommits(err)
+}
+
+// mergeFiles merges three ways, in the scratch repository: the snapshot, the fork's work tree, and the
 // original's work tree with its uncommitted changes.
-func (f *Fork) Plan(ctx context.Context) (*Promotion, error) {
+func (f *Fork) mergeFiles(ctx context.Context) (*Promotion, error) {
 	theirs, work, err := f.commitWork(ctx)
 	if err != nil {
 		return nil, err

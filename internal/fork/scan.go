@@ -17,14 +17,20 @@ type Finding struct {
 	// Line counts from one, and is zero for the file as a whole.
 	Line int    `json:"line,omitzero"`
 	What string `json:"what"`
+	// Committed means that it is in the fork's commits, though not in its files as they are now.
+	Committed bool `json:"committed,omitzero"`
 }
 
 // Where spells the finding's place.
 func (f Finding) Where() string {
-	if f.Line == 0 {
-		return f.Path
+	where := f.Path
+	if f.Line > 0 {
+		where += ":" + strconv.Itoa(f.Line)
 	}
-	return f.Path + ":" + strconv.Itoa(f.Line)
+	if f.Committed {
+		where += " (in the commits)"
+	}
+	return where
 }
 
 func secretsIn(content string) (values []string) {
@@ -34,17 +40,17 @@ func secretsIn(content string) (values []string) {
 	return values
 }
 
-func (r *Review) scan() {
+func (r *Review) scan(changes []Change) {
 	// A secret that the changes only move is no news, unless it leaves a file that is meant for secrets.
 	old := map[[2]string]bool{}
-	for _, change := range r.Changes {
+	for _, change := range changes {
 		_, isSecretFile := secret.InWorkspace(change.name)
 		for _, value := range secretsIn(change.before.content) {
 			old[[2]string{change.name, value}] = true
 			old[[2]string{"", value}] = old[[2]string{"", value}] || !isSecretFile && !change.after.exists()
 		}
 	}
-	for _, change := range r.Changes {
+	for _, change := range changes {
 		shown := change.Path
 		if change.Status == "added" && secret.Find(change.name) != nil {
 			r.Secrets = append(r.Secrets, Finding{Path: shown, What: "a secret in its name"})
@@ -55,7 +61,7 @@ func (r *Review) scan() {
 				if lines == nil {
 					lines = text.IndexLines(change.after.content)
 				}
-				r.Secrets = append(r.Secrets, Finding{shown, lines.Line(span.Start) + 1, "a secret"})
+				r.Secrets = append(r.Secrets, Finding{Path: shown, Line: lines.Line(span.Start) + 1, What: "a secret"})
 			}
 		}
 		for _, what := range change.surfaces() {

@@ -25,6 +25,8 @@ type tree struct {
 	names []string
 	// leftOut is what git cannot hold: nested .git folders, FIFOs, sockets and devices.
 	leftOut []string
+	// ignored is what git ignores, the shallowest first, with a slash after each folder.
+	ignored []string
 }
 
 func (f *Fork) scratch() git.Repository { return f.isolated(f.path(scratchDir)) }
@@ -112,10 +114,10 @@ func (w *walk) descend(ctx context.Context, folders []string) (below []string, e
 		}
 		found = append(found, entries...)
 	}
-	ignored, err := w.ignored(ctx, found)
+	ignored, err := w.checkIgnore(ctx, found)
 	for _, name := range found {
 		if folder, isFolder := strings.CutSuffix(name, "/"); ignored[name] {
-			continue
+			w.ignored = append(w.ignored, name)
 		} else if isFolder {
 			below = append(below, folder)
 		} else {
@@ -162,7 +164,7 @@ func (w *walk) copyRules(name string) error {
 	return w.write(path.Join(w.skeleton, name), string(rules))
 }
 
-func (w *walk) ignored(ctx context.Context, names []string) (map[string]bool, error) {
+func (w *walk) checkIgnore(ctx context.Context, names []string) (map[string]bool, error) {
 	// Git takes a leading colon for an option, and after a last slash would apply a folder's own
 	// rules to it. So it is told that a name is a folder by finding one.
 	var asked strings.Builder

@@ -1,0 +1,81 @@
+package fork
+
+import (
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
+
+// refs maps the names of branches, tags, the stash and HEAD to objects.
+type refs map[string]string
+
+// parseRefs reads the lines of a packed-refs file.
+func parseRefs(listing string) refs {
+	found := refs{}
+	for line := range strings.Lines(listing) {
+		object, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		found[name] = object
+	}
+	return found.valid()
+}
+
+func (r refs) valid() refs {
+	maps.DeleteFunc(r, func(name, object string) bool {
+		isObject := (len(object) == 40 || len(object) == 64) && strings.Trim(object, "0123456789abcdef") == ""
+		return !isObject || keptName(name, "") == "" || strings.ContainsFunc(name, func(c rune) bool { return c <= ' ' })
+	})
+	return r
+}
+
+// keptName is what one of a fork's refs is called in the original, or "" if it is not the user's work.
+func keptName(name, id string) string {
+	for _, kind := range []string{"refs/heads/", "refs/tags/"} {
+		if short, ok := strings.CutPrefix(name, kind); ok {
+			return kind + "fork-" + id + "/" + short
+		}
+	}
+	if name == "HEAD" || name == "refs/stash" {
+		return "refs/heads/fork-" + id + "-" + strings.ToLower(strings.TrimPrefix(name, "refs/"))
+	}
+	return ""
+}
+
+// readRefs reads the refs in a work tree's .git without git. Head is the ref that is checked out.
+func readRefs(work *os.Root) (found refs, head string) {
+	found = parseRefs(readText(work, ".git/packed-refs"))
+	walkRegular(work, ".git/refs", func(name string) {
+		found[strings.TrimPrefix(name, ".git/")] = readText(work, name)
+	})
+	head, onBranch := strings.CutPrefix(readText(work, ".git/HEAD"), "ref: ")
+	if !onBranch {
+		found["HEAD"], head = head, "HEAD"
+	}
+	return found.valid(), head
+}
+
+// walkRegular visits the regular files below a folder. It opens nothing else, since a FIFO would block.
+func walkRegular(root *os.Root, folder string, visit func(name string)) {
+	if info, err := root.Lstat(folder); err != nil || !info.IsDir() {
+		return
+	}
+	_ = fs.WalkDir(root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			visit(name)
+		}
+		return nil
+	})
+}
+
+func readText(root *os.Root, name string) string {
+	source, err := openEntry(root, name)
+	if err != nil {
+		return ""
+	}
+	defer source.Close()
+	content, _ := io.ReadAll(io.LimitReader(source, files.MaxFileSize))
+	return strings.TrimSpace(string(content))
+}
