@@ -33,6 +33,6 @@ func (c *invocation) harden() (done, error) {
 	for i, rewrite := range hardening.Files {
 		changed[i] = subject.Policy.Display(rewrite.Before.Path)
 	}
-	c.tell(protocol.MessageTypeInfo, inert("Changed "+strings.Join(changed, " and ")+". Save to finish."))
+	c.tell(protocol.MessageTypeInfo, inert(strings.TrimSpace("Changed "+strings.Join(changed, " and ")+". Save to finish. "+hardening.Caveat)))
 	return done{}, nil
 }

@@ -139,7 +139,7 @@ func (d *differ) escapes() {
 	before, after := d.before.Escapes, d.after.Escapes
 	if d.before.Unconfined() != d.after.Unconfined() {
 		// A sandbox with loopholes still permits less than none.
-		isLoophole := func(e Escape) bool { return e.Kind == Loophole }
+		isLoophole := func(e Escape) bool { return e.Kind == Loophole || e.Kind == ExcludedCommand }
 		before, after = slices.DeleteFunc(slices.Clone(before), isLoophole), slices.DeleteFunc(slices.Clone(after), isLoophole)
 	}
 	addPresence(d, "outside the sandbox", before, after,

@@ -25,6 +25,8 @@ type Remedy struct {
 	Edits []FileEdit
 	// Choice marks a remedy that is not the one right edit, so it is never applied unasked.
 	Choice bool
+	// Caveat is what the user must be told of a hardening, beyond what it changes here.
+	Caveat string
 }
 
 // FileEdit changes one file, which need not exist yet, by meaning or else by bytes.

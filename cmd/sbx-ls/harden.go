@@ -57,4 +57,7 @@ func (a *app) printHardening(subject *analysis.Subject, hardening *analysis.Hard
 	for _, rewrite := range hardening.Files {
 		fmt.Fprintln(a.stdout, paint(green, verb)+": "+paint(plain, subject.Policy.Display(rewrite.Before.Path)))
 	}
+	if hardening.Caveat != "" {
+		fmt.Fprintln(a.stdout, paint(yellow, "note")+": "+paint(plain, hardening.Caveat))
+	}
 }

@@ -32,7 +32,7 @@ func TestOnlyAHardenedRunHidesSecretFiles(t *testing.T) {
 
 func TestAHardenedRunCannotCreateTheUsualSecrets(t *testing.T) {
 	tree := sandboxTree(t, nil)
-	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo x > .env || { mkdir -p secrets && echo x > secrets/key; }"), 2)
+	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo x > .env || echo x > .env.local || echo x > .env.production || { mkdir -p secrets && echo x > secrets/key; }"), 2)
 	if left := files.Scan(tree.Workspace); len(left) != 0 {
 		t.Errorf("left %v", left)
 	}
@@ -88,9 +88,23 @@ func TestHardenWritesTheBoundaryIntoEachFormat(t *testing.T) {
 
 func TestHardenWidensNoOtherFolder(t *testing.T) {
 	const trustsOnlyHere = "[projects.\"{WS}\"]\ntrust_level = \"trusted\"\n"
-	tree := testkit.NewTree(t, map[string]string{userConfig: trustsOnlyHere, "elsewhere/": ""})
-	tree.Sbx("harden")
-	expectRun(t, tree.Sbx("can", "write", "-C", "{ROOT}/elsewhere", "file"), 1)
+	for _, options := range []string{"", "[sandbox_workspace_write]\nnetwork_access = true\n"} {
+		tree := testkit.NewTree(t, map[string]string{userConfig: trustsOnlyHere + options, "elsewhere/.env": "x", "ws/.env": "x"})
+		connects := tree.Sbx("can", "connect", "example.com").Code
+		expectRun(t, tree.Sbx("harden"), 0, "read-only", "stays writable")
+		expectRun(t, tree.Sbx("can", "write", "file"), 0)
+		expectRun(t, tree.Sbx("can", "connect", "example.com"), connects)
+		expectRun(t, tree.Sbx("can", "read", ".env"), 1)
+		for _, question := range [][2]string{{"write", "file"}, {"read", ".env"}, {"connect", "example.com"}} {
+			expectRun(t, tree.Sbx("can", question[0], "-C", "{ROOT}/elsewhere", question[1]), 1)
+		}
+		expectRun(t, tree.Sbx("harden"), 0, "nothing to add")
+	}
+}
+
+func TestHardenSwitchesOnASandboxWithExcludedCommands(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"home/.claude/settings.json": `{"sandbox": {"excludedCommands": ["docker"]}}`})
+	expectRun(t, tree.Sbx("harden"), 0, "changed")
 }
 
 func TestHardenLeavesABrokenConfigAlone(t *testing.T) {

@@ -60,6 +60,8 @@ type Hardening struct {
 	Files []Rewrite
 	// Differences are what the edit takes away.
 	Differences []policy.Difference
+	// Caveat, if set, must be shown.
+	Caveat string
 }
 
 // OwnLayer returns the file to harden when none is named: that of --config, else the user's own,
@@ -110,11 +112,10 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	// The user's own file also applies in other folders, where the agent's defaults may be stricter.
 	if elsewhere, err := s.Reload(func(r *format.Request) { r.Dir = "/<another project>" }); err == nil && layer.Role == format.User {
 		if opens := elsewhere.opened(edited); len(opens) > 0 {
-			return nil, errors.New("nothing was changed, since in other projects the edit would also open: " + strings.Join(opens, "; ") +
-				". Choose a sandbox mode in this file first, or harden the project's own config")
+			return nil, errors.New("nothing was changed, since in other projects the edit would also open: " + strings.Join(opens, "; "))
 		}
 	}
-	return &Hardening{fix.Files, policy.Diff(p, after.Policy)}, nil
+	return &Hardening{fix.Files, policy.Diff(p, after.Policy), remedy.Caveat}, nil
 }
 
 // SaveHardening writes each file atomically.

@@ -9,10 +9,23 @@ func (g *grant) profileIn(file string) string {
 	if p.mode == "" && g.config.Get(permissionsKey, p.name) != nil {
 		return p.name
 	}
-	name, parent := "sandbox", ":workspace"
-	for g.definedProfiles.Get(name) != nil {
+	name := g.unusedProfileName()
+	g.defineProfile(file, name)
+	g.removeMode(file)
+	return name
+}
+
+func (l *loader) unusedProfileName() string {
+	name := "sandbox"
+	for l.definedProfiles.Get(name) != nil {
 		name += "_"
 	}
+	return name
+}
+
+// defineProfile writes and selects a profile that grants what the posture does.
+func (g *grant) defineProfile(file, name string) {
+	p, parent := &g.posture, ":workspace"
 	switch p.mode {
 	case "":
 		parent = p.name
@@ -27,8 +40,6 @@ func (g *grant) profileIn(file string) string {
 	if g.usesOptions() {
 		g.convertOptions(file, name)
 	}
-	g.removeMode(file)
-	return name
 }
 
 // removeMode deletes what a profile has taken over. Exclusions stay, because without them anything

@@ -69,10 +69,12 @@ func (g *grant) addDenies(layer *format.Layer, boundary format.Boundary) {
 	if g.posture.mode == "" {
 		file = g.fileAbove(layer, g.config.Get(permissionsKey, g.posture.name))
 	}
-	if g.posture.selector == nil && g.posture.mode == workspaceWrite && g.layerAt(file).Role != format.Project {
-		g.Remedy.Title += "; folders with no trust entry become writable too"
+	var name string
+	if g.posture.selector == nil && g.layerAt(file).Role != format.Project {
+		name = g.profileForEveryFolder(file)
+	} else {
+		name = g.profileIn(file)
 	}
-	name := g.profileIn(file)
 	hadGlob := slices.ContainsFunc(g.entries, func(e entry) bool { return e.glob != "" })
 	if g.profile.Get("filesystem", scanDepthKey) == nil && slices.ContainsFunc(subpaths, hasGlob) && !hadGlob {
 		g.set(file, hardeningDepth, permissionsKey, name, "filesystem", scanDepthKey)
@@ -88,6 +90,34 @@ func (g *grant) addDenies(layer *format.Layer, boundary format.Boundary) {
 	for _, sub := range subpaths {
 		g.setSubpath(file, name, sub, deny)
 	}
+}
+
+// profileForEveryFolder replaces the default, which is read-only or not by each folder's trust.
+// A profile is the same everywhere, so it is read-only, and this project keeps its access in its
+// own file. That file repeats the profile's name, so that it also loads for others.
+func (g *grant) profileForEveryFolder(file string) string {
+	name, stays := g.unusedProfileName(), ""
+	g.set(file, name, selectorKey)
+	g.set(file, builtInProfile(readOnly), permissionsKey, name, "extends")
+	if own := g.trustedProjectFile(); own != "" && g.posture.mode == workspaceWrite {
+		g.defineProfile(own, name)
+		stays = " This project stays writable, through " + g.show(own) + "."
+	}
+	g.Remedy.Caveat = fmt.Sprintf("Codex hides files only under a permission profile, and a profile does not depend on trust. "+
+		"So that nothing is opened, it is read-only, in trusted projects too.%s To let commands write wherever Codex starts, set extends = \":workspace\" in %s.",
+		stays, g.show(file))
+	return name
+}
+
+// trustedProjectFile returns the project's outermost config that Codex would read, or "".
+func (l *loader) trustedProjectFile() string {
+	for _, folder := range l.project.folders {
+		own := path.Join(folder, projectFolder)
+		if l.project.layerLevel(folder).AsString() == trusted && folder != l.Home && !l.SameFile(own, l.codexHome) {
+			return path.Join(own, configName)
+		}
+	}
+	return ""
 }
 
 // pathsToDeny resolves paths below home, and leaves out those that are denied already, and those
