@@ -278,6 +278,17 @@ func TestForksOfOtherKindsOfCheckout(t *testing.T) {
 	}
 }
 
+func TestAForkOfVersion1CanBePromoted(t *testing.T) {
+	const stored = "home/.local/state/sbx-ls/forks/first/"
+	tree := repositoryTree(t, map[string]string{"ws/file": "one\n"})
+	tree.Git("clone", "-q", "--bare", ".", tree.Path(stored+"base.git"))
+	tree.Write(stored+"base.git/info/exclude", "\n")
+	tree.Write(stored+"work/file", "two\n")
+	tree.Write(stored+"fork.json", `{"version":1,"created":"2027-01-02T03:04:05Z","original":"{WS}","command":"make","base":"`+strings.TrimSpace(tree.Git("rev-parse", "HEAD"))+`"}`)
+	expectRun(t, tree.Sbx("fork", "promote", "--yes"), 0)
+	expectFiles(t, tree, map[string]string{"file": "two\n"})
+}
+
 func TestForkRecordsAreVersioned(t *testing.T) {
 	const forks = "home/.local/state/sbx-ls/forks/"
 	tree := sandboxTree(t, map[string]string{
@@ -288,4 +299,14 @@ func TestForkRecordsAreVersioned(t *testing.T) {
 	expectRun(t, tree.Sbx("fork", "promote", "--yes", "half"), 2, "cannot be used")
 	expectRun(t, tree.Sbx("fork", "drop", "half"), 0)
 	expectRun(t, tree.Sbx("fork", "drop", ".."), 2, "no fork")
+}
+
+func TestARunCannotReadAForkThatIsMadeLater(t *testing.T) {
+	tree := repositoryTree(t, map[string]string{"ws/file": "one\n"})
+	expectRun(t, tree.Sbx("explain"), 0, "sbx-ls/forks")
+	term := onTerminal(t, tree, "run", "sh", "-c", `echo ready; read go; cat ~/.local/state/sbx-ls/forks/*/work/file`)
+	term.after("ready", "")
+	inFork(t, tree, "true")
+	term.after("", "\n")
+	term.end(1)
 }

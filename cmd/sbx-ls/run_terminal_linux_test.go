@@ -200,3 +200,13 @@ func TestNoConfinementIsAskedAboutEveryTime(t *testing.T) {
 		term.end(0)
 	}
 }
+
+func TestAConsentOfVersion1StillHolds(t *testing.T) {
+	const state = "home/.local/state/sbx-ls/"
+	tree := sandboxTree(t, map[string]string{"ws/sandbox.json": `{"permissions": {"read": true}, "sandbox": {"allowedPaths": ["."]}}`})
+	run := []string{"run", "--agent", "portable", "true"}
+	expectRun(t, tree.Sbx(run...), 125)
+	_, digest, _ := strings.Cut(tree.Read(state+"receipts.jsonl"), `"policyDigest":"`)
+	tree.Write(state+"consents/"+digest[:64]+".json", `{"version":1,"agent":"portable","workspace":"{WS}"}`+"\n")
+	expectRun(t, tree.Sbx(run...), 0)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -61,6 +62,8 @@ type RunResult struct {
 // the command with all that it started.
 func (s *Subject) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	run.Sweep(s.Request.StateDir())
+	// A mount hides only what exists, and a fork may be made during this run. If the folder cannot be made, neither can a fork.
+	_ = os.MkdirAll(files.Native(run.ForksDir(s.Request.Machine)), 0o700)
 	pending, started := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}, time.Now()
 	result, err := pending.run(ctx)
 	pending.leaveReceipt(started, result, err)

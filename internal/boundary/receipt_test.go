@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -68,5 +69,22 @@ func BenchmarkRecord(b *testing.B) {
 		if err := (Receipt{Command: []string{"true"}, Verdicts: []Verdict{{"gate", "allow", ""}}}).Record(state, nil); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestAReceiptOfVersion1StillOpens(t *testing.T) {
+	const stored = `{"version":1,"time":"2027-01-02T03:04:05.678Z","command":["npm","publish"],"agent":"codex","workspace":"/src/shop","policyDigest":"75ea",` +
+		`"verdicts":[{"by":"gate","verdict":"ask","reason":"it publishes"}],"agreed":"user","hardened":true,"fork":"abcdefgh","refused":"no sandbox","exitCode":125}` + "\n"
+	var receipt Receipt
+	if err := json.Unmarshal([]byte(stored), &receipt, json.RejectUnknownMembers(true)); err != nil {
+		t.Fatal(err)
+	}
+	state := t.TempDir()
+	name := filepath.Join(state, "receipts.jsonl")
+	if err := errors.Join(os.WriteFile(name, []byte(stored), 0o600), receipt.Record(files.FromNative(state), nil)); err != nil {
+		t.Fatal(err)
+	}
+	if content, _ := os.ReadFile(name); string(content) != stored+stored {
+		t.Errorf("got %s", content)
 	}
 }

@@ -23,13 +23,10 @@ func Guard(m *format.Machine, p *policy.Policy) *policy.Policy {
 	guarded.Files = append(slices.Clip(p.Files), policy.FileRule{
 		Ops: policy.Write, Pattern: policy.Tree(m.Resolve(m.StateDir())), Link: m.StateDir(),
 		Origin: policy.Ours, Why: "sbx-ls keeps consents and receipts there",
+	}, policy.FileRule{
+		Ops: policy.ReadWrite, Pattern: policy.Tree(ForksDir(m)),
+		Origin: policy.Ours, Why: "it holds copies of repositories, which the config's rules do not name",
 	})
-	if forks := ForksDir(m); m.Files.Exists(forks) {
-		guarded.Files = append(guarded.Files, policy.FileRule{
-			Ops: policy.ReadWrite, Pattern: policy.Tree(forks),
-			Origin: policy.Ours, Why: "it holds copies of repositories, which the config's rules do not name",
-		})
-	}
 	for _, entry := range m.Files.List(tokenLinks(m)) {
 		if token := m.Resolve(path.Join(tokenLinks(m), entry.Name)); m.Files.Exists(token) {
 			guarded.Files = append(guarded.Files, policy.FileRule{
