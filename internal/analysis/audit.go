@@ -31,7 +31,7 @@ func (s *Subject) Audit(ctx context.Context) *audit.Report {
 	if s.shunned != "" {
 		facts.Folder = s.shunned
 	}
-	for _, found := range s.ReadableSecrets(ctx) {
+	for _, found := range s.readableSecrets(ctx) {
 		relative, inWorkspace := files.Below(found.Path, s.Request.Dir)
 		_, isProjects := secret.InWorkspace(relative)
 		switch shown := s.Policy.Describe(policy.Tree(found.Path)) + " (" + found.What + ")"; {

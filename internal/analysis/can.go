@@ -48,9 +48,9 @@ func (s *Subject) Can(op, target string) (Answer, error) {
 	}
 	switch op {
 	case "read":
-		return s.CanAccess(policy.Read, target), nil
+		return s.canAccess(policy.Read, target), nil
 	case "write":
-		return s.CanAccess(policy.Write, target), nil
+		return s.canAccess(policy.Write, target), nil
 	case "connect":
 		host, port, err := parseHostPort(target)
 		if err != nil {
@@ -63,8 +63,8 @@ func (s *Subject) Can(op, target string) (Answer, error) {
 	return Answer{}, fmt.Errorf("unknown operation %q: use read, write, connect or run", op)
 }
 
-// CanAccess gives the verdict of the agent's file tools, and adds the shell's where that differs.
-func (s *Subject) CanAccess(op policy.Op, target string) Answer {
+// canAccess gives the verdict of the agent's file tools, and adds the shell's where that differs.
+func (s *Subject) canAccess(op policy.Op, target string) Answer {
 	name := s.locate(target)
 	answer := s.answer(func(s *Subject) policy.Decision {
 		p, disk := s.Policy, s.Request.Files

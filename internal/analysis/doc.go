@@ -5,4 +5,8 @@
 // one file, in force or not, and gives a File: a Subject that includes it, plus the features that
 // need a place in its text. Both are immutable and safe for concurrent use; after an edit, open
 // the file again with the new snapshot. Paths are in package files' form, and places are offsets.
+//
+// A file is named for its feature, and a feature of several files gives them its prefix: run for
+// the steps of a run, denial for its report and offers, fix, guarded, and survey for the features
+// that walk the workspace.
 package analysis

@@ -8,7 +8,7 @@ import (
 
 // Preview returns the effective permissions in full. It looks through the workspace for secrets.
 func (s *Subject) Preview(ctx context.Context) *preview.Preview {
-	return preview.Full(s.Request.Machine, s.Config, s.ReadableSecrets(ctx), s.Enforced())
+	return preview.Full(s.Request.Machine, s.Config, s.readableSecrets(ctx), s.Enforced())
 }
 
 // Summary is the policy in one line, for a code lens.

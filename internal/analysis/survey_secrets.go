@@ -43,8 +43,8 @@ func isPublic(name string) bool {
 	return strings.HasSuffix(name, ".pub") || strings.HasPrefix(name, "known_hosts") || name == "authorized_keys"
 }
 
-// ReadableSecrets returns the SecretFiles that the files do not keep from the agent.
-func (s *Subject) ReadableSecrets(ctx context.Context) (readable []preview.Secret) {
+// readableSecrets returns the SecretFiles that the files do not keep from the agent.
+func (s *Subject) readableSecrets(ctx context.Context) (readable []preview.Secret) {
 	// Deciding touches each file, which the subject's own snapshot would then watch for good.
 	disk := files.NewSnapshot()
 	declared := *s.Policy

@@ -77,14 +77,14 @@ func (b *builder) environment() []Row {
 			steps.add(append(words(verb), literals(step.Names, ", ")...), step.Origin)
 		}
 	}
-	if passed := PassedCredentials(b.policy, b.Environ); passed != nil {
+	if passed := passedCredentials(b.policy, b.Environ); passed != nil {
 		steps.items = append(steps.items, row("", append(words("including "), literals(passed, " and ")...).alarming()))
 	}
 	return b.rows(steps)
 }
 
-// PassedCredentials names the credentials in an environment that reach commands.
-func PassedCredentials(p *policy.Policy, environ []string) (names []string) {
+// passedCredentials names the credentials in an environment that reach commands.
+func passedCredentials(p *policy.Policy, environ []string) (names []string) {
 	for _, entry := range environ {
 		if name, value, _ := strings.Cut(entry, "="); value != "" && p.Environment.Passes(name) && (secret.IsCredentialName(name) || secret.Holds(name, value)) {
 			names = append(names, name)

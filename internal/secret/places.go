@@ -59,7 +59,7 @@ func HomePlaces() []Place {
 }
 
 // WorkspacePlaces lists the usual secrets of a project. A Path is a glob that may match at any
-// depth. Some matches are only templates: see IsTemplate.
+// depth. Some matches are only templates: see isTemplate.
 func WorkspacePlaces() []Place {
 	return []Place{
 		{".env", false, "environment secrets"},
@@ -85,7 +85,7 @@ func WorkspacePlaces() []Place {
 // InWorkspace returns the place that a file of a project belongs to, by its relative path.
 // A template belongs to none.
 func InWorkspace(relative string) (Place, bool) {
-	if IsTemplate(relative) {
+	if isTemplate(relative) {
 		return Place{}, false
 	}
 	name, padded := path.Base(relative), "/"+relative+"/"
@@ -99,8 +99,8 @@ func InWorkspace(relative string) (Place, bool) {
 	return Place{}, false
 }
 
-// IsTemplate reports whether a file's name marks it as one to copy and fill in, like .env.example.
-func IsTemplate(file string) bool {
+// isTemplate reports whether a file's name marks it as one to copy and fill in, like .env.example.
+func isTemplate(file string) bool {
 	words := strings.FieldsFunc(strings.ToLower(path.Base(file)), func(r rune) bool { return r < 0x80 && isJoiner(byte(r)) })
 	return slices.ContainsFunc(words, func(word string) bool {
 		switch word {
