@@ -65,10 +65,10 @@ func wrapEach(name string, list *syntax.Node) []string {
 
 // adviseParts finds a place for each member of a table that should not be there, as for
 // [sandbox] mode, which is sandbox_mode. It gives up unless all have one.
-func (v *validator) adviseParts(p *Problem) bool {
+func (v *validator) adviseParts(p *Problem) {
 	table := p.Value
 	if len(table.Members()) == 0 || insideArray(table) {
-		return false
+		return
 	}
 	around := Lookup(v.root, table.Parent)
 	parts := make([]Part, 0, len(table.Children))
@@ -82,12 +82,11 @@ func (v *validator) adviseParts(p *Problem) bool {
 			place = v.placeBelow(around, member)
 		}
 		if place == nil {
-			return false
+			return
 		}
 		parts = append(parts, Part{member, append(table.Parent.Path(), place...)})
 	}
 	p.Parts = parts
-	return true
 }
 
 // adviseQuotes recognises a name with dots, such as a host, that TOML has split into tables.

@@ -124,7 +124,7 @@ func TestFixesWriteWhatWasMeant(t *testing.T) {
 		{codexUser, "sandbox_mode = 'read-only'\ndefault_permissions = ':workspace'\n", "default_permissions = ':workspace'\n", false},
 		{codexUser, "[features.network_proxy.domains]\na.com = 'deny'\n", "[features.network_proxy.domains]\n\"a.com\" = 'deny'\n", true},
 		{claudeProject, `{"permissions": {"denyRead": ["./a.txt"], "deny": ["WebSearch"]}}`, `{"permissions": {"deny": ["WebSearch", "Read(./a.txt)"]}}`, true},
-		{claudeProject, `{"deny": ["Read(./.env)"], "permissions": {}}`, `{"permissions": {"deny": ["Read(./.env)"]}}`, true},
+		{claudeProject, `{"deny": ["Read(./.env)"], "permissions": {"ask": []}}`, `{"permissions": {"ask": [], "deny": ["Read(./.env)"]}}`, true},
 		{claudeProject, `{"permissions": {"askBefore": ["make deploy *"]}}`, `{"permissions": {"ask": ["Bash(make deploy *)"]}}`, true},
 		{claudeProject, claudeRule("deny", "Bash(rm:*, sudo:*)"), `{"permissions": {"deny": ["Bash(rm:*)", "Bash(sudo:*)"]}}`, true},
 		{srtUser, strings.Replace(srtLists("", ""), `, "denyWrite": []`, "", 1), srtLists("", ""), true},

@@ -85,8 +85,8 @@ func (l *loader) inProject(origin policy.Origin) bool {
 }
 
 // fix adds the one right edit, in the remark's own file.
-func (d draft) fix(title string, changes ...syntax.Change) draft {
-	return d.offerIn(d.Origin, false, title, changes...)
+func (d draft) fix(title string, changes ...syntax.Change) {
+	d.offerIn(d.Origin, false, title, changes...)
 }
 
 // choice adds an edit in the remark's own file that is one of several ways out.
