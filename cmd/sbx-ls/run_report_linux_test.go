@@ -186,3 +186,22 @@ func TestReportLeavesOutTheSearchForATemporaryFolder(t *testing.T) {
 	tree := tracedTree(t, nil)
 	expectRun(t, tree.Sbx("run", "--trace", "env", "-u", "TMPDIR", testkit.Need(t, "python3"), "-c", "import tempfile; tempfile.TemporaryFile()"), 0, "!blocked")
 }
+
+func TestOneRoundOfOffersSufficesWhereReadsAreLimited(t *testing.T) {
+	testkit.Need(t, "sqlite3")
+	tree := tracedTree(t, map[string]string{
+		"home/vault/": "", "ws/sandbox.json": `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": ["."]}}`,
+	})
+	expectRun(t, tree.Run("", "sqlite3", "{HOME}/vault/notes.db", "pragma journal_mode=wal; create table t(x)"), 0)
+	tree.Git("init", "-q")
+	tree.Git("add", "-A")
+	tree.Git("commit", "-qm", "Start")
+	tree.Git("worktree", "add", "-q", "../linked")
+	tree.Workspace = tree.Path("linked")
+	for _, command := range [][]string{{"sqlite3", "{HOME}/vault/notes.db", "insert into t values (1)"}, {"git", "log"}} {
+		if result := tree.Sbx(append([]string{"run", "--agent", "portable", "--yes", "--apply"}, command...)...); result.Code == 0 {
+			t.Fatalf("%s was not blocked", command[0])
+		}
+		expectRun(t, tree.Sbx(append([]string{"run", "--agent", "portable", "--yes"}, command...)...), 0)
+	}
+}

@@ -41,6 +41,11 @@ func (s *Subject) wantsFor(denial run.Denial) (wants []want, rivals bool) {
 			return []want{known}, false
 		}
 	}
+	if checkout, ok := s.Request.FindCheckout(s.Policy.Workspace); ok && denial.Op == policy.Read {
+		if dir := s.Request.Resolve(checkout.CommonDir); files.Within(denial.Path, dir) {
+			wants = append(wants, want{Need: format.Need{Op: policy.Read, Paths: []string{dir}}, why: "Git reads all of the repository that this folder belongs to."})
+		}
+	}
 	for _, name := range s.pathsFor(denial) {
 		wants = append(wants, want{Need: format.Need{Op: denial.Op, Paths: []string{name}}})
 	}
@@ -131,9 +136,11 @@ func (s *Subject) databaseWant(name string) (want, bool) {
 		base, s.Policy.Display(dir))}, true
 }
 
-// shallowFirst orders denials so that an offer for a folder comes before what it also allows.
+// shallowFirst orders denials so that an offer for a folder comes before what it also allows, and one to
+// write before one to read, which could make the same path read-only.
 func shallowFirst(denials []run.Denial) []run.Denial {
+	rank := func(d run.Denial) policy.Op { return d.Op & policy.Read }
 	return slices.SortedStableFunc(slices.Values(denials), func(a, b run.Denial) int {
-		return cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/"))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")))
 	})
 }
