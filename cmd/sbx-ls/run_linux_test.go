@@ -122,6 +122,29 @@ func TestRunTrustsNoProgramInTheWorkspace(t *testing.T) {
 	expectRun(t, withPath("{TMP}"), 125, "apt install bubblewrap")
 }
 
+func TestNoCommandRunsAProgramOfTheRepository(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"ws/sub/": ""})
+	tree.Git("init", "-q")
+	tree.Git("commit", "--allow-empty", "-qm", "Start")
+	for _, name := range []string{"git", "bwrap", "strace"} {
+		tree.Write("ws/bin/"+name, "#!/bin/sh\necho "+name+" >>{ROOT}/ran")
+		if err := os.Chmod(tree.Path("ws/bin/"+name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, command := range []string{"diff", "doctor", "run -C sub --trace true"} {
+		expectRun(t, tree.Run("", "env", append([]string{"PATH={WS}/bin:" + os.Getenv("PATH"), testkit.Binary(t)}, strings.Fields(command)...)...), 0)
+		if ran := tree.Read("ran"); ran != "" {
+			t.Fatalf("%s ran the repository's %s", command, ran)
+		}
+	}
+}
+
+func TestAConfigCannotAddLinesToAQuestion(t *testing.T) {
+	tree := sandboxTree(t, map[string]string{"ws/.claude/settings.json": `{"sandbox": {"enabled": true}, "env": {"A\nforged": "1"}}`})
+	expectRun(t, tree.Sbx("run", "--agent", "claude", "true"), 125, `A\nforged`, "!\nforged")
+}
+
 func TestRunAppliesTheEnvironmentOnlyInside(t *testing.T) {
 	tree := sandboxTree(t, map[string]string{userConfig: writesWorkspace + "[shell_environment_policy.set]\nLD_PRELOAD = \"/missing.so\"\nPATH = \"/nowhere\""})
 	for _, flag := range []string{"--yes", "--trace"} {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/git"
 	"github.com/sbx-ls/sbx-ls/internal/preview"
+	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -58,7 +60,11 @@ type revisionView struct {
 
 func snapshotAt(ctx context.Context, m *format.Machine, root, revision, scope string) (revisionView, error) {
 	wanted := func(name string) bool { return mayBeConfig(name) || path.Join(root, name) == scope }
-	blobs, err := git.Repository{Dir: root, Environ: m.Environ}.Files(ctx, revision, wanted)
+	repository, err := repositoryAt(m, root)
+	if err != nil {
+		return revisionView{}, err
+	}
+	blobs, err := repository.Files(ctx, revision, wanted)
 	if err != nil {
 		return revisionView{}, err
 	}
@@ -88,6 +94,16 @@ func snapshotAt(ctx context.Context, m *format.Machine, root, revision, scope st
 		}
 	}
 	return view, nil
+}
+
+// repositoryAt finds a git that the repository did not bring. Windows names programs its own way,
+// so there the search is left to the system.
+func repositoryAt(m *format.Machine, root string) (repository git.Repository, err error) {
+	repository = git.Repository{Dir: root, Environ: m.Environ}
+	if format.HostOS() != policy.Windows {
+		repository.Program, err = run.FindProgram(m, &policy.Policy{Home: m.Home, Workspace: cmp.Or(m.RepositoryOf(root), policy.NoWorkspace)}, "git")
+	}
+	return repository, err
 }
 
 // mayBeConfig is a wide net for the files of a revision, whose content we do not have yet.

@@ -12,6 +12,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/boundary"
 	"github.com/sbx-ls/sbx-ls/internal/run"
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -178,6 +179,9 @@ func (r *pendingRun) ask(ctx context.Context) error {
 		}
 		if r.Ask == nil {
 			lines := slices.Concat([]string{question.Text}, question.Details)
+			for i, line := range lines {
+				lines[i] = text.Printable(line)
+			}
 			return errors.New(strings.Join(lines, "\n  ") + "\nThere is nobody to ask, so the command was not run. Pass --yes to agree")
 		}
 		switch agreed, err := r.Ask(ctx, question); {

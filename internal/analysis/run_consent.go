@@ -49,8 +49,7 @@ func (s *Subject) isForeign(layer *format.Layer) bool {
 	}
 	m := s.Request.Machine
 	inRepository := func(name string) bool {
-		checkout, ok := m.FindCheckout(path.Dir(name))
-		return ok && !m.SameFile(checkout.Root, m.Home) || files.Within(name, s.Policy.Workspace)
+		return m.RepositoryOf(path.Dir(name)) != "" || files.Within(name, s.Policy.Workspace)
 	}
 	if !inRepository(layer.Path) && !inRepository(m.Resolve(layer.Path)) {
 		return false

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/run"
 	"github.com/sbx-ls/sbx-ls/internal/run/probe"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -44,6 +46,9 @@ func (c *Checkup) add(name, status, detail string) {
 func Examine(ctx context.Context, m *format.Machine) *Checkup {
 	checkup := &Checkup{Backend: run.Backend, OK: true}
 	run.Sweep(m.StateDir())
+	if dir, err := os.Getwd(); err == nil {
+		m = run.WithoutProgramsOf(m, files.FromNative(dir))
+	}
 	lab, err := newLab(m)
 	if err != nil {
 		checkup.add("temporary files and listeners", "fail", err.Error())

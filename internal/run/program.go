@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -36,7 +37,22 @@ func FindProgram(m *format.Machine, p *policy.Policy, name string) (string, erro
 	return "", fmt.Errorf("%s is not installed, or not on PATH", name)
 }
 
+// WithoutProgramsOf returns the machine with no folder on its PATH that lies in the repository
+// around dir. It is for launching elsewhere while the user is in dir.
+func WithoutProgramsOf(m *format.Machine, dir string) *format.Machine {
+	root := m.RepositoryOf(m.Resolve(dir))
+	kept := slices.DeleteFunc(filepath.SplitList(m.Getenv("PATH")), func(entry string) bool {
+		return root != "" && files.Within(m.Resolve(files.FromNative(entry)), root)
+	})
+	other := *m
+	other.Environ = append(slices.Clip(m.Environ), "PATH="+strings.Join(kept, string(filepath.ListSeparator)))
+	return &other
+}
+
 func isWithinReach(m *format.Machine, p *policy.Policy, name string) bool {
+	if root := m.RepositoryOf(p.Workspace); root != "" && files.Within(name, root) {
+		return true
+	}
 	// What only this run protects, such as the original of a fork, other runs may have written.
 	return files.Within(name, p.Workspace) || p.Files.Verdict(m.Files, policy.Write, name) == policy.Allow ||
 		slices.ContainsFunc(p.Files, func(rule policy.FileRule) bool { return rule.Origin == policy.Ours && rule.Covers(m.Files, name) })

@@ -35,6 +35,15 @@ func (m *Machine) FindCheckout(dir string) (Checkout, bool) {
 	return Checkout{}, false
 }
 
+// RepositoryOf returns the root of the checkout that holds dir, or "". A home folder that is kept
+// in git is the user's own, and does not count.
+func (m *Machine) RepositoryOf(dir string) string {
+	if checkout, ok := m.FindCheckout(dir); ok && !files.Within(m.Files.Resolve(m.Home), m.Files.Resolve(checkout.Root)) {
+		return checkout.Root
+	}
+	return ""
+}
+
 // CheckoutAt returns the checkout whose root is exactly root.
 func (m *Machine) CheckoutAt(root string) (Checkout, bool) {
 	entry := path.Join(root, ".git")
