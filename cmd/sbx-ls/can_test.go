@@ -82,3 +82,13 @@ func TestGuardedFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestCanSaysWhenALinkToADeniedPathCanBeReplaced(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"ws/real/keys/": "", "ws/link": "-> real", "home/.srt-settings.json": `{
+		"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": ["link/keys"]}}`})
+	for target, warned := range map[string]bool{"link/keys/a": true, "link/other": false, ".bashrc": false} {
+		if reason := tree.Sbx("can", "write", target, "--os", "linux").Stdout; strings.Contains(reason, "may replace the link ./link") != warned {
+			t.Errorf("%s: %s", target, reason)
+		}
+	}
+}

@@ -81,10 +81,32 @@ func (s *Subject) canAccess(op policy.Op, target string) Answer {
 	if ours := s.Enforced().Files.Match(s.Request.Files, op, s.Request.Resolve(name)); ours != nil && ours.Origin == policy.Ours && answer.Verdict != policy.Deny {
 		answer.Reason += "; only `sbx-ls run` denies it, as " + ours.Why
 	}
+	if link := s.replaceableLink(op, name); link != "" {
+		answer.Reason += "; but under " + s.Policy.Agent.Title() + " a command may replace the link " + s.Policy.Display(link) + " with something of its own"
+	}
 	if shell := s.Policy.Decide(s.Request.Files, op, name).Verdict; s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
 		answer.Shell = shell.String()
 	}
 	return answer
+}
+
+// replaceableLink returns a link that leads a denied write to its target, and lies in a writable
+// folder. The sandbox of srt 0.0.84, which Claude Code shares, protects only the target on Linux.
+func (s *Subject) replaceableLink(op policy.Op, name string) string {
+	p, disk := s.Policy, s.Request.Files
+	if op != policy.Write || p.OS != policy.Linux || p.Agent != policy.Srt && p.Agent != policy.Claude {
+		return ""
+	}
+	rule := p.Files.Match(disk, op, disk.Resolve(name))
+	if rule == nil || rule.Verdict == policy.Allow || rule.Link == "" {
+		return ""
+	}
+	for step := range files.Parents(rule.Link) {
+		if disk.IsLink(step) && p.Decide(disk, op, path.Join(path.Dir(step), policy.Anything)).Verdict == policy.Allow {
+			return step
+		}
+	}
+	return ""
 }
 
 // locate makes a target absolute. Links stay in it, except before a "..", which the kernel
