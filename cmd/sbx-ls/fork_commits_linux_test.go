@@ -109,3 +109,10 @@ func TestAFailureInAForkNamesWhatWasIgnored(t *testing.T) {
 	expectRun(t, tree.Sbx("run", "--fork", "cat", "node_modules/x"), 1, "git ignores: node_modules/")
 	inFork(t, tree, "true", "!ignores")
 }
+
+func TestIgnoredResultsAreNotDroppedUnasked(t *testing.T) {
+	tree := repositoryTree(t, map[string]string{"ws/.gitignore": "out\n"})
+	inFork(t, tree, "mkdir out; echo 42 >out/result")
+	expectRun(t, tree.Sbx("fork", "promote"), 1, "out/, which git ignores", "nobody to ask")
+	expectRun(t, tree.Sbx("fork", "promote", "--yes"), 0)
+}

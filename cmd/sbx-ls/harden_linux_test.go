@@ -32,10 +32,12 @@ func TestOnlyAHardenedRunHidesSecretFiles(t *testing.T) {
 
 func TestAHardenedRunCannotCreateTheUsualSecrets(t *testing.T) {
 	tree := sandboxTree(t, nil)
-	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo x > .env || echo x > .env.local || echo x > .env.production || { mkdir -p secrets && echo x > secrets/key; }"), 2)
+	expectRun(t, tree.Sbx("run", "--harden", "sh", "-c", "echo x > .env || echo x > .env.local || { mkdir -p secrets && echo x > secrets/key; }"), 2)
 	if left := files.Scan(tree.Workspace); len(left) != 0 {
 		t.Errorf("left %v", left)
 	}
+	tree.Write("ws/.env.old", "x")
+	expectRun(t, tree.Sbx("run", "--harden", "touch", ".env.staging"), 0, "appeared during the run", ".env.staging", "!.env.old")
 }
 
 func TestAHardenedRunDropsAndRedactsCredentials(t *testing.T) {

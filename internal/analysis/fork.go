@@ -113,12 +113,7 @@ func (r *pendingRun) launchInFork(ctx context.Context) (outcome run.Outcome, id 
 
 // ignoredRemark is for a command that failed in a new fork, which may have needed what is not there.
 func ignoredRemark(made *fork.Fork) string {
-	const shown = 5
-	names := strings.Join(made.Ignored[:min(shown, len(made.Ignored))], ", ")
-	if len(made.Ignored) > shown {
-		names += " and more"
-	}
-	return "The fork lacks what git ignores: " + secret.Redact(names) + ". If the command needs any of that, have it install or build it first."
+	return "The fork lacks what git ignores: " + fork.Summarize(made.Ignored) + ". If the command needs any of that, have it install or build it first."
 }
 
 // Promote merges an open fork into its original, and then drops it. Agree is asked only about

@@ -39,6 +39,19 @@ func (r *pendingRun) harden(ctx context.Context) (flush func()) {
 			// The reader may be gone, which the command has seen for itself.
 			_ = redactor.Close()
 		}
+		r.reportNewSecretFiles(ctx, known)
+	}
+}
+
+// reportNewSecretFiles makes up for mounts, which cannot keep a file from being created under a glob.
+func (r *pendingRun) reportNewSecretFiles(ctx context.Context, known []string) {
+	if r.Notice == nil || r.Policy.OS != policy.Linux {
+		return
+	}
+	for _, found := range r.SecretFiles(ctx) {
+		if !slices.Contains(known, found.Path) {
+			r.Notice(secret.Redact(r.Policy.Display(found.Path)) + " appeared during the run. Look at it before a tool loads it.")
+		}
 	}
 }
 

@@ -11,9 +11,6 @@ import (
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
-// usualSecrets are the names at the top of a project that tools load without being told to.
-const usualSecrets = "secrets .env .envrc .env.local .env.development .env.production .env.test .env.development.local .env.production.local .env.test.local"
-
 // Harden returns a policy that also keeps secret files and variables from a command. Known are
 // existing secret files: where one is a link, its target is hidden too.
 func Harden(m *format.Machine, p *policy.Policy, known []string) *policy.Policy {
@@ -27,10 +24,8 @@ func Harden(m *format.Machine, p *policy.Policy, known []string) *policy.Policy 
 	workspace := m.Resolve(p.Workspace)
 	hide(projectSecrets(m, workspace))
 	// Mounts cannot stop a file from being created under a glob, so the usual names are spelled out.
-	var names []string
-	for name := range strings.FieldsSeq(usualSecrets) {
-		names = append(names, path.Join(workspace, name))
-	}
+	// They are few, since each one that is missing shows as an unreadable folder.
+	names := []string{path.Join(workspace, ".env"), path.Join(workspace, ".env.local"), path.Join(workspace, "secrets")}
 	for _, name := range homePaths(m) {
 		names = append(names, path.Join(m.Home, name))
 	}

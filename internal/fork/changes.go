@@ -45,6 +45,8 @@ type Review struct {
 	Surfaces []Finding `json:"surfaces"`
 	// LeftOut is what the fork holds that is never promoted, other than what git ignores.
 	LeftOut []string `json:"leftOut"`
+	// Ignored is what the command made that git ignores. It is not promoted either.
+	Ignored []string `json:"ignored"`
 }
 
 // Diff returns what the fork has changed since its snapshot, also as a patch with secrets masked.
@@ -99,6 +101,7 @@ func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review
 	review, err := reviewOf(ctx, f.scratch(), nil, from, to)
 	if err == nil {
 		review.LeftOut = slices.Sorted(slices.Values(work.leftOut))
+		review.Ignored = work.ignored
 	}
 	return review, err
 }

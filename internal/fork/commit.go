@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 	"syscall"
 
@@ -55,6 +56,40 @@ func openEntry(root *os.Root, name string) (*entry, error) {
 	return &entry{file, mode, "", info.Size(), info}, err
 }
 
+// each opens the tree's entries in order. It keeps their folder open, since a root takes a system
+// call for each step of a path.
+func (t *tree) each(visit func(name string, source *entry) error) error {
+	for names := t.names; len(names) > 0; {
+		folder, count := path.Dir(names[0]), 1
+		for count < len(names) && path.Dir(names[count]) == folder {
+			count++
+		}
+		if err := t.eachIn(folder, names[:count], visit); err != nil {
+			return err
+		}
+		names = names[count:]
+	}
+	return nil
+}
+
+func (t *tree) eachIn(folder string, names []string, visit func(name string, source *entry) error) error {
+	root, err := t.root.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range names {
+		source, err := openEntry(root, path.Base(name))
+		if err != nil {
+			return fmt.Errorf("in %s: %w", folder, err)
+		}
+		if err := errors.Join(visit(name, source), source.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // commit stores the tree's bytes as they are, through no filter, and returns the commit's name.
 func (t *tree) commit(ctx context.Context, into git.Repository, label, parent string) (string, error) {
 	stream, feed := io.Pipe()
@@ -82,17 +117,16 @@ func (t *tree) export(out *bufio.Writer, label, parent string) error {
 		fmt.Fprintf(out, "from %s\ndeleteall\n", parent)
 	}
 	quote := cQuoter()
-	for _, name := range t.names {
-		source, err := openEntry(t.root, name)
-		if err != nil {
-			return err
-		}
+	err := t.each(func(name string, source *entry) error {
 		fmt.Fprintf(out, "M %s inline \"%s\"\ndata %d\n", source.mode, quote.Replace(name), source.size)
-		_, err = io.CopyN(out, source, source.size)
-		source.Close()
-		if err != nil {
-			return fmt.Errorf("cannot read all of %s: %w", name, err)
+		copied, err := io.Copy(out, io.LimitReader(source, source.size))
+		if err == nil && copied < source.size {
+			err = fmt.Errorf("%s shrank while it was read", name)
 		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	fmt.Fprint(out, "\nget-mark :1\ndone\n")
 	return out.Flush()

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,13 +45,19 @@ func (f *Fork) fill(ctx context.Context, m *format.Machine, checkout format.Chec
 	if err := f.startBase(ctx, m, checkout, config); err != nil {
 		return err
 	}
-	withheld, err := f.copyWorkTree(ctx, wanted)
+	copied, withheld, err := f.copyWorkTree(ctx, wanted)
 	if err != nil {
 		return err
 	}
-	if err := f.copyHistory(ctx, checkout, config, withheld); err != nil {
+	defer copied.root.Close()
+	// Each of the two reads every file, in a git process of its own.
+	history := make(chan error)
+	go func() { history <- f.copyHistory(ctx, checkout, config, withheld) }()
+	base, err := copied.commit(ctx, f.bare(baseDir), "base", "")
+	if err := errors.Join(err, <-history); err != nil {
 		return err
 	}
+	f.Base = base
 	record, err := json.Marshal(f.Record)
 	if err != nil {
 		return err
@@ -73,57 +80,53 @@ func (f *Fork) startBase(ctx context.Context, m *format.Machine, checkout format
 	return f.write(path.Join(baseDir, "info/exclude"), rules)
 }
 
-func (f *Fork) copyWorkTree(ctx context.Context, wanted func(string) bool) (withheld map[string]bool, err error) {
+func (f *Fork) copyWorkTree(ctx context.Context, wanted func(string) bool) (copied *tree, withheld map[string]bool, err error) {
 	if err := f.startScratch(ctx); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	original, err := f.listOriginal(ctx, nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer original.root.Close()
+	f.Ignored, withheld = original.ignored, map[string]bool{}
+	original.names = slices.DeleteFunc(original.names, func(name string) bool {
+		withheld[name] = !wanted(path.Join(f.Original, name))
+		return withheld[name]
+	})
 	if err := os.Mkdir(f.native(workDir), 0o755); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	copied, withheld := &tree{}, map[string]bool{}
-	for _, name := range original.names {
-		if !wanted(path.Join(f.Original, name)) {
-			withheld[name] = true
-			continue
-		}
-		if err := copyEntry(original.root, name, f.native(workDir, name)); err != nil {
-			return nil, err
-		}
-		copied.names = append(copied.names, name)
+	if err := original.each(func(name string, source *entry) error { return source.copyTo(f.native(workDir, name)) }); err != nil {
+		return nil, nil, err
 	}
-	if copied.root, err = os.OpenRoot(f.native(workDir)); err != nil {
-		return nil, err
-	}
-	defer copied.root.Close()
-	f.Ignored = original.ignored
-	f.Base, err = copied.commit(ctx, f.bare(baseDir), "base", "")
-	return withheld, err
+	root, err := os.OpenRoot(f.native(workDir))
+	return &tree{root: root, names: original.names}, withheld, err
 }
 
-// copyEntry keeps a file's time, by which build tools tell what is up to date.
 func copyEntry(from *os.Root, name, to string) error {
 	source, err := openEntry(from, name)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
+	return source.copyTo(to)
+}
+
+// copyTo keeps a file's time, by which build tools tell what is up to date.
+func (e *entry) copyTo(to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
-	if source.mode == linkMode {
-		return os.Symlink(source.target, to)
+	if e.mode == linkMode {
+		return os.Symlink(e.target, to)
 	}
-	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, source.info.Mode().Perm())
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, e.info.Mode().Perm())
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, source.ReadCloser)
-	return errors.Join(err, file.Close(), os.Chtimes(to, time.Time{}, source.info.ModTime()))
+	_, err = io.Copy(file, e.ReadCloser)
+	return errors.Join(err, file.Close(), os.Chtimes(to, time.Time{}, e.info.ModTime()))
 }
 
 // copyHistory gives the work tree a .git with the original's commits, branches, tags and index.

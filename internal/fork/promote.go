@@ -52,7 +52,9 @@ func (f *Fork) Plan(ctx context.Context, choices Choices) (*Promotion, error) {
 }
 
 // IsEmpty reports whether the original has all that the fork has.
-func (p *Promotion) IsEmpty() bool { return len(p.Changes) == 0 && p.Landing == nil }
+func (p *Promotion) IsEmpty() bool {
+	return len(p.Changes)+len(p.Ignored)+len(p.LeftOut) == 0 && p.Landing == nil
+}
 
 func (p *Promotion) addCommits(ctx context.Context) error {
 	h, err := p.fork.reviewCommits(ctx, &p.Review)

@@ -29,7 +29,12 @@ type tree struct {
 	ignored []string
 }
 
-func (f *Fork) scratch() git.Repository { return f.isolated(f.path(scratchDir)) }
+// scratch is thrown away, so git need not wait for the disk.
+func (f *Fork) scratch() git.Repository {
+	repository := f.isolated(f.path(scratchDir))
+	repository.Environ = append(repository.Environ, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.fsync", "GIT_CONFIG_VALUE_0=none")
+	return repository
+}
 
 // startScratch makes an empty repository that can read the base.
 func (f *Fork) startScratch(ctx context.Context) error {
@@ -117,7 +122,7 @@ func (w *walk) descend(ctx context.Context, folders []string) (below []string, e
 	ignored, err := w.checkIgnore(ctx, found)
 	for _, name := range found {
 		if folder, isFolder := strings.CutSuffix(name, "/"); ignored[name] {
-			w.ignored = append(w.ignored, name)
+			w.ignored = append(w.ignored, secret.Redact(name))
 		} else if isFolder {
 			below = append(below, folder)
 		} else {
@@ -204,4 +209,13 @@ func isDotGit(name string) bool {
 		return r
 	}, name)
 	return strings.EqualFold(strings.TrimRight(visible, ". "), ".git") || strings.EqualFold(visible, "git~1")
+}
+
+// Summarize names the first of some ignored paths, of which a build may leave thousands.
+func Summarize(ignored []string) string {
+	const shown = 10
+	if len(ignored) <= shown {
+		return strings.Join(ignored, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(ignored[:shown], ", "), len(ignored)-shown)
 }
