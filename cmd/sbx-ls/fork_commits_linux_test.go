@@ -116,3 +116,9 @@ func TestIgnoredResultsAreNotDroppedUnasked(t *testing.T) {
 	expectRun(t, tree.Sbx("fork", "promote"), 1, "out/, which git ignores", "nobody to ask")
 	expectRun(t, tree.Sbx("fork", "promote", "--yes"), 0)
 }
+
+func TestACommitThatTheDiffDoesNotShowIsPointedOut(t *testing.T) {
+	tree := committingTree(t)
+	inFork(t, tree, "echo unseen >other; echo seen >file; git commit -qam Inside; echo x >other")
+	expectRun(t, tree.Sbx("fork", "diff"), 0, "other: committed otherwise", "!file: committed")
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -109,14 +108,10 @@ func (a *application) check(change Change) error {
 	if !change.before.exists() {
 		return a.checkRoom(change.name)
 	}
-	if now, err := openEntry(a.root, change.name); err == nil {
-		defer now.Close()
-		content, err := io.ReadAll(io.LimitReader(now, int64(len(change.before.content))+1))
-		if err == nil && now.mode == change.before.mode && string(content) == change.before.content {
-			return nil
-		}
+	if !change.before.isAt(a.root, change.name) {
+		return fmt.Errorf("%s has changed in the meantime", change.name)
 	}
-	return fmt.Errorf("%s has changed in the meantime", change.name)
+	return nil
 }
 
 // checkRoom makes sure that only what is to be deleted stands in the way of a new path. An ignored

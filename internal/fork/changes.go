@@ -2,8 +2,10 @@ package fork
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +30,17 @@ type Change struct {
 type version struct{ mode, object, content string }
 
 func (v version) exists() bool { return v.mode != absentMode }
+
+// isAt reports whether a work tree has this version of a path.
+func (v version) isAt(root *os.Root, name string) bool {
+	now, err := openEntry(root, name)
+	if err != nil {
+		return !v.exists()
+	}
+	defer now.Close()
+	content, err := io.ReadAll(io.LimitReader(now, int64(len(v.content))+1))
+	return err == nil && now.mode == v.mode && string(content) == v.content
+}
 
 // Commit is a commit that was made in a fork.
 type Commit struct {
@@ -108,9 +121,14 @@ func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review
 
 // reviewCommits adds the fork's commits to a review, and returns them if there are any.
 func (f *Fork) reviewCommits(ctx context.Context, review *Review) (*history, error) {
-	h, err := f.readHistory(ctx)
+	work, err := os.OpenRoot(f.native(workDir))
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	h, err := f.readHistory(ctx, work)
 	if err == nil && h != nil {
-		err = h.review(ctx, review)
+		err = errors.Join(h.review(ctx, review), h.reviewUnseen(ctx, f.Head, work, review))
 	}
 	return h, unreadableCommits(err)
 }

@@ -30,12 +30,7 @@ type history struct {
 
 // readHistory returns nil if nothing was committed in the fork. The fork's object files are only
 // trusted to yield a pack: git checks and names each object of that anew.
-func (f *Fork) readHistory(ctx context.Context) (*history, error) {
-	work, err := os.OpenRoot(f.native(workDir))
-	if err != nil {
-		return nil, err
-	}
-	defer work.Close()
+func (f *Fork) readHistory(ctx context.Context, work *os.Root) (*history, error) {
 	h := &history{}
 	h.tips, h.head = readRefs(work)
 	before, err := f.snapshotRefs(ctx)
@@ -162,6 +157,25 @@ func (h *history) review(ctx context.Context, into *Review) error {
 		return fmt.Errorf("cannot compare them: %w", err)
 	}
 	into.Secrets, into.Surfaces = addCommitted(into.Secrets, committed.Secrets), addCommitted(into.Surfaces, committed.Surfaces)
+	return nil
+}
+
+// reviewUnseen points out what the commits would put on the user's branch although the patch, which
+// is of the work tree, does not show it.
+func (h *history) reviewUnseen(ctx context.Context, start string, work *os.Root, into *Review) error {
+	tip := h.tips[h.head]
+	if start == "" || tip == "" {
+		return nil
+	}
+	committed, err := reviewOf(ctx, h.repository, nil, start, tip)
+	if err != nil {
+		return err
+	}
+	for _, change := range committed.Changes {
+		if !change.after.isAt(work, change.name) {
+			into.Surfaces = append(into.Surfaces, Finding{Path: change.Path, What: "committed otherwise than the diff shows"})
+		}
+	}
 	return nil
 }
 
