@@ -26,7 +26,7 @@ func (p *Policy) provided(disk Disk, op Op, name string) (Decision, bool) {
 	byName := rule != nil && IsKernelPath(rule.Pattern.Base)
 	switch {
 	case rule.verdict() == Allow || byName && p.OS == MacOS:
-	case isOneOf("null", "zero", "ptmx") || isOneOf("random", "urandom") && (op == Read || p.OS == Linux):
+	case isOneOf("null", "ptmx") || isOneOf("zero", "random", "urandom") && (op == Read || p.OS == Linux):
 		return Decision{Allow, "every command may use this device", BuiltIn}, true
 	case p.OS == MacOS && strings.HasPrefix(device, "ttys"), p.OS == Linux && isOneOf("full", "tty", "pts", "console"):
 		return Decision{Unknown, "a command may use the devices of its own sandbox and terminal", BuiltIn}, true

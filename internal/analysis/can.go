@@ -82,7 +82,7 @@ func (s *Subject) canAccess(op policy.Op, target string) Answer {
 		answer.Reason += "; only `sbx-ls run` denies it, as " + ours.Why
 	}
 	if link := s.replaceableLink(op, name); link != "" {
-		answer.Reason += "; but under " + s.Policy.Agent.Title() + " a command may replace the link " + s.Policy.Display(link) + " with something of its own"
+		answer.Reason += "; but under " + s.Policy.Agent.Title() + " a command may replace the link " + s.Policy.Describe(policy.Tree(link)) + " with something of its own"
 	}
 	if shell := s.Policy.Decide(s.Request.Files, op, name).Verdict; s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
 		answer.Shell = shell.String()
