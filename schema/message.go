@@ -174,6 +174,9 @@ func conversionAdvice(p Problem) string {
 	case syntax.Object:
 		return "Set `enabled` inside it."
 	}
+	if keys := offeredNames(p.Entry.Keys(), "`"); p.Entry.Types == Table && len(keys) > 0 && len(keys) <= longestList {
+		return "Its keys are " + joinWords(keys, "and") + "."
+	}
 	return ""
 }
 

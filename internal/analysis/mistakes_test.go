@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +65,7 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 		{"home/.codex/v1.2.config.toml", "model = 'a'", "warning wrong-layer cannot select", nil},
 		{codexProject, writeRoots + "['C:/work']", "warning windows-path no command starts", []string{codexUser, trustEntry}},
 		{codexProject, writeRoots + "['../shared']", "warning never-matches relative root", []string{codexUser, trustEntry, "shared/", ""}},
+		{codexRules, "prefix_rule(['rm -rf', 'sudo rm'], 'forbidden')", "warning never-matches a rule of its own", nil},
 		{codexRules, "prefix_rule(['bash', '-lc'])", "warning dangerous-grant any code", nil},
 		{codexRules, "prefix_rule(['a'], 'prompt')\nprefix_rule(['b'], 'prompt')", "info overridden rejects", []string{codexUser, "approval_policy = 'never'"}},
 		{codexRules, "prefix_rule(['a'])", "info overridden inside the sandbox", []string{codexUser, devProfile + "filesystem.'~/.ssh' = 'deny'"}},
@@ -150,6 +152,24 @@ func TestOnlyDeadSettingsAreGreyedOut(t *testing.T) {
 		findings := openWith(t, codexUser, content).Findings()
 		if len(findings) == 0 || findings[0].Severity != lint.Warning || findings[0].Unnecessary != dead {
 			t.Errorf("%s\ngives %+v", content, findings)
+		}
+	}
+}
+
+func TestWhatAnEditOpens(t *testing.T) {
+	const hook = `{"hooks": {"Stop": [{"hooks": [{%s}]}]}}`
+	for _, c := range []struct {
+		name, before, after string
+		opens               bool
+	}{
+		{claudeProject, fmt.Sprintf(hook, `"type": "command", "command": "a"`), fmt.Sprintf(hook, `"command": "a", "type": "command"`), false},
+		{claudeProject, "{}", claudeRule("deny", "Read(./.env)"), false},
+		{claudeProject, claudeRule("deny", "Edit(secrets/**)"), claudeRule("deny", "Edit(secrets/)"), true},
+		{srtUser, strings.Replace(srtLists(`"a.com"`, ""), "[]", `[], "deniedResolvedAddresses": ["10.0.0.0/8"]`, 1), srtLists(`"a.com"`, ""), true},
+	} {
+		file := openWith(t, c.name, c.before)
+		if opens := file.opened(file.Request.Files.With(file.Layer.Path, c.after)); (opens != nil) != c.opens {
+			t.Errorf("%s\nto %s\nopens %q", c.before, c.after, opens)
 		}
 	}
 }

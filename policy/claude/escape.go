@@ -1,10 +1,9 @@
 package claude
 
 import (
-	"strings"
-
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
@@ -50,18 +49,6 @@ func (c *config) escape(kind policy.EscapeKind, name, detail, identity string, o
 	c.policy.Escapes = append(c.policy.Escapes, policy.Escape{Kind: kind, Name: name, Detail: detail, Identity: identity, Origin: origin})
 }
 
-// identity spells a value without its layout.
-func identity(node *syntax.Node) string {
-	if len(node.Children) == 0 {
-		return node.Text
-	}
-	var spelled strings.Builder
-	for _, child := range node.Children {
-		spelled.WriteString(child.Key + "\x00" + identity(child) + "\x01")
-	}
-	return spelled.String()
-}
-
 // listPrograms adds the keys that name a command, and the plugins.
 func (c *config) listPrograms() {
 	for _, l := range c.layers {
@@ -79,7 +66,7 @@ func (c *config) listCommandKeys(l *layer, entry *schema.Node, table *syntax.Nod
 	for _, member := range table.Members() {
 		if key := entry.Key(member.Key); key.Has(schema.TagCommand) || key.Key("command").Has(schema.TagCommand) {
 			if winner := c.top(member.Path()...); winner.Node == member {
-				c.escape(policy.Program, member.Key, "runs outside the sandbox", identity(member), l.AtKey(member))
+				c.escape(policy.Program, member.Key, "runs outside the sandbox", format.Identity(member), l.AtKey(member))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // gate is a group of hooks that can approve or block tool calls.
@@ -46,7 +47,7 @@ func (c *config) addHooks(l *layer, event *syntax.Node) {
 			name += " " + shown(matcher)
 		}
 		for _, hook := range hooks {
-			c.escape(policy.Hook, name, "runs outside the sandbox", identity(hook), l.At(hook))
+			c.escape(policy.Hook, name, "runs outside the sandbox", format.Identity(hook), l.At(hook))
 		}
 		if len(hooks) > 0 && (event.Key == beforeToolUse || event.Key == atPrompt) {
 			c.gates = append(c.gates, gate{setting{l, group}, event.Key, matcher})

@@ -3,8 +3,6 @@ package codex
 import (
 	"cmp"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/secret"
@@ -53,33 +51,6 @@ func (l *loader) escape(kind policy.EscapeKind, name, detail, identity string, n
 	l.policy.Escapes = append(l.policy.Escapes, policy.Escape{Kind: kind, Name: name, Detail: detail, Identity: identity, Origin: l.atKey(node)})
 }
 
-// identityOf spells values so that any change to them changes the text.
-func identityOf(nodes ...*syntax.Node) string {
-	var buffer [256]byte
-	identity := buffer[:0]
-	for _, node := range nodes {
-		identity = appendIdentity(identity, node)
-	}
-	return string(identity)
-}
-
-func appendIdentity(to []byte, node *syntax.Node) []byte {
-	if node == nil {
-		return to
-	}
-	for _, part := range [...]string{node.Key, node.Text} {
-		to = append(append(strconv.AppendInt(to, int64(len(part)), 10), ':'), part...)
-	}
-	children := node.Children
-	if node.Kind == syntax.Table {
-		children = slices.SortedFunc(slices.Values(children), func(a, b *syntax.Node) int { return cmp.Compare(a.Key, b.Key) })
-	}
-	for _, child := range children {
-		to = appendIdentity(to, child)
-	}
-	return append(to, ';')
-}
-
 func (l *loader) serverRuns(server *syntax.Node) bool {
 	allowed := l.requirements.Get("mcp_servers")
 	return !server.Get("enabled").IsFalse() && (allowed == nil || allowed.Get(server.Key) != nil)
@@ -92,14 +63,14 @@ func (l *loader) escapeServers(servers []*syntax.Node) {
 		switch {
 		case !l.serverRuns(server):
 		case command != nil:
-			identity := identityOf(command, server.Get("args"), server.Get("env"), server.Get("env_vars"), server.Get("cwd"))
+			identity := format.Identity(command, server.Get("args"), server.Get("env"), server.Get("env_vars"), server.Get("cwd"))
 			l.escape(policy.MCPServer, server.Key, outsideSandbox, identity, server)
 			if !noted {
 				l.note(l.atKey(server), "MCP servers that Codex starts run outside its sandbox, with all your rights.")
 				noted = true
 			}
 		case url != nil:
-			identity := identityOf(url, server.Get("bearer_token_env_var"), server.Get("env_http_headers"), server.Get("http_headers_helper"))
+			identity := format.Identity(url, server.Get("bearer_token_env_var"), server.Get("env_http_headers"), server.Get("http_headers_helper"))
 			l.escape(policy.MCPServer, server.Key, "is reached whatever the network setting", identity, server)
 		}
 	}
@@ -135,7 +106,7 @@ func (l *loader) escapeHookTable(events *syntax.Node, at func(*syntax.Node) poli
 				if command := hook.Get("command"); command.Is(syntax.String) {
 					l.policy.Escapes = append(l.policy.Escapes, policy.Escape{
 						Kind: policy.Hook, Name: event.Key, Detail: programOf(command) + " " + outsideSandbox,
-						Identity: identityOf(command, group.Get("matcher")), Origin: at(command),
+						Identity: format.Identity(command, group.Get("matcher")), Origin: at(command),
 					})
 				}
 			}
@@ -160,7 +131,7 @@ func programOf(command *syntax.Node) string {
 func (l *loader) escapePrograms() {
 	program := func(node *syntax.Node) {
 		if command := cmp.Or(node.Get("command"), node); command != nil && (command.Text != "" || len(command.Elements()) > 0) {
-			l.escape(policy.Program, dotted(node), programOf(command)+" "+outsideSandbox, identityOf(command, node.Get("args")), node)
+			l.escape(policy.Program, dotted(node), programOf(command)+" "+outsideSandbox, format.Identity(command, node.Get("args")), node)
 		}
 	}
 	program(l.config.Get("notify"))

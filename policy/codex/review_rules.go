@@ -50,8 +50,12 @@ func (l *loader) reviewPattern(rule *rules.Rule, origin policy.Origin) bool {
 			return slices.ContainsFunc(alternatives, func(word string) bool { return test(rule, i, word) })
 		}; {
 		case has(isSeveralWords):
-			d := l.ignore(policy.NeverMatches, at, "This element holds several words, but Codex compares each element with one argument, so the rule never matches. Split it at the spaces.")
-			if editable {
+			advice, plain := "Split it at the spaces.", isOneCommand(rule, i)
+			if !plain {
+				advice = "Split it at the spaces, and give each command a rule of its own."
+			}
+			d := l.ignore(policy.NeverMatches, at, "This element holds several words, but Codex compares each element with one argument, so the rule never matches. %s", advice)
+			if editable && plain {
 				d.rewrite("Split it into words", text.Edit{Span: at.Span, New: quoteEach(strings.Fields(alternatives[0]))})
 			}
 		case has(isWildcard):
@@ -94,6 +98,12 @@ func isSeveralWords(rule *rules.Rule, i int, word string) bool {
 		return false
 	}
 	return strings.Trim(first, "abcdefghijklmnopqrstuvwxyz-") == "" && (i == 1 || strings.HasPrefix(first, "-") || strings.HasPrefix(rest, "-"))
+}
+
+// isOneCommand tells a pattern with one unsplit element, the i-th, from a list of whole commands.
+func isOneCommand(rule *rules.Rule, i int) bool {
+	later := rule.Pattern[i+1:]
+	return len(later) == 0 || i == 0 && !slices.ContainsFunc(later, func(words []string) bool { return strings.Contains(words[0], " ") })
 }
 
 func isWildcard(rule *rules.Rule, i int, word string) bool {

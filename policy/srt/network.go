@@ -29,6 +29,7 @@ func (s *settings) lowerNetwork() {
 	for entry := range stringsIn(table.Get("deniedResolvedAddresses")) {
 		if prefix, ok := parseRange(entry.Text); ok {
 			network.DeniedAddresses = append(network.DeniedAddresses, prefix)
+			s.p.Guards = append(s.p.Guards, policy.Guard{Name: "hosts that resolve to " + prefix.String(), Verdict: policy.Deny, Origin: s.layer.At(entry)})
 		}
 	}
 	if network.Unlisted != policy.Deny || slices.ContainsFunc(network.Hosts, mayAllow) {
