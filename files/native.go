@@ -53,11 +53,11 @@ func Below(name, dir string) (relative string, ok bool) {
 	return "", false
 }
 
-// Parents yields dir and then each folder above it, ending with "/".
+// Parents yields dir and then each folder above it that is short enough to exist, ending with "/".
 func Parents(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(dir) && dir != "/" && dir != "." {
-			dir = path.Dir(dir)
+			dir = path.Dir(dir[:min(len(dir), maxPathLength)])
 		}
 	}
 }

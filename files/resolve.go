@@ -12,6 +12,12 @@ const maxLinkHops = 40
 // maxPathLength is past what any system looks up, so a longer name leads nowhere.
 const maxPathLength = 4096
 
+// ParentEnd is the offset of the slash that ends the folder of name, or -1. It passes over the
+// folders that are too long to exist, so that climbing a path of any length takes few steps.
+func ParentEnd(name string) int {
+	return strings.LastIndexByte(name[:min(len(name), maxPathLength)], '/')
+}
+
 type resolution struct {
 	path string
 	kind Kind
@@ -21,12 +27,11 @@ type resolution struct {
 
 // resolve follows links in a clean path as far as it exists. It needs d.mu.
 func (d *disk) resolve(name string) resolution {
-	cut := strings.LastIndexByte(name, '/')
+	cut := ParentEnd(name)
 	if cut < 0 || name == "/" {
 		return resolution{path: name, kind: Folder}
 	}
 	if len(name) > maxPathLength {
-		cut = max(strings.LastIndexByte(name[:maxPathLength], '/'), 0)
 		start := d.resolve(name[:cut])
 		return resolution{path: start.path + name[cut:], link: start.link}
 	}

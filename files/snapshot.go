@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -44,16 +43,36 @@ func (s *Snapshot) WithFolder(name string) *Snapshot {
 // Without returns a snapshot in which name is read from disk again.
 func (s *Snapshot) Without(name string) *Snapshot { return s.withBuffer(name, nil) }
 
+// WithAll is With for many files at once, by name. A nil content is as WithMissing.
+func (s *Snapshot) WithAll(contents map[string]*string) *Snapshot {
+	buffers := make(map[string]*buffer, len(contents))
+	for name, content := range contents {
+		if buffers[name] = (&buffer{deleted: content == nil}); content != nil {
+			buffers[name].content = *content
+		}
+	}
+	return s.withBuffers(buffers)
+}
+
 func (s *Snapshot) withBuffer(name string, laid *buffer) *Snapshot {
-	next := &Snapshot{s.disk, make(map[string]*buffer, len(s.buffers)+1)}
-	maps.Copy(next.buffers, s.buffers)
-	// The links may have changed since the buffer was opened, so find it by its name as well.
-	maps.DeleteFunc(next.buffers, func(_ string, b *buffer) bool { return b.name == name })
-	if resolved := s.Resolve(name); laid == nil {
-		delete(next.buffers, resolved)
-	} else {
-		laid.name = name
-		next.buffers[resolved] = laid
+	return s.withBuffers(map[string]*buffer{name: laid})
+}
+
+func (s *Snapshot) withBuffers(byName map[string]*buffer) *Snapshot {
+	next := &Snapshot{s.disk, make(map[string]*buffer, len(s.buffers)+len(byName))}
+	for resolved, kept := range s.buffers {
+		// The links may have changed since the buffer was opened, so find it by its name as well.
+		if _, replaced := byName[kept.name]; !replaced {
+			next.buffers[resolved] = kept
+		}
+	}
+	for name, laid := range byName {
+		if resolved := s.Resolve(name); laid == nil {
+			delete(next.buffers, resolved)
+		} else {
+			laid.name = name
+			next.buffers[resolved] = laid
+		}
 	}
 	return next
 }

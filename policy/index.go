@@ -1,6 +1,10 @@
 package policy
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sbx-ls/sbx-ls/files"
+)
 
 // RuleIndex answers many questions about a list of rules without reading all of it each time.
 type RuleIndex struct {
@@ -61,7 +65,7 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 			}
 		}
 	}
-	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
+	for end := len(name); end >= 0; end = files.ParentEnd(name[:end]) {
 		base := name[:max(end, 1)]
 		follow(x.last[base])
 		if named := x.lastNamed[base]; named != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -72,19 +71,20 @@ func snapshotAt(ctx context.Context, m *format.Machine, root, revision, scope st
 	if err != nil {
 		return revisionView{}, err
 	}
-	view := revisionView{snapshot: m.Files}
+	added, committed := map[string]*string{}, map[string]*string{}
 	for _, name := range present {
 		if relative, _ := files.Below(name, root); blobs[relative] == (git.Blob{}) && !m.Files.IsLink(name) {
-			view.snapshot = view.snapshot.WithMissing(name)
+			added[name] = nil
 		}
 	}
-	for _, relative := range slices.Sorted(maps.Keys(blobs)) {
+	for relative, blob := range blobs {
 		name := path.Join(root, relative)
 		present = append(present, name)
-		if !blobs[relative].IsLink {
-			view.snapshot = view.snapshot.With(name, blobs[relative].Content)
+		if !blob.IsLink {
+			committed[name] = &blob.Content
 		}
 	}
+	view := revisionView{snapshot: m.Files.WithAll(added).WithAll(committed)}
 	slices.Sort(present)
 	for _, name := range slices.Compact(present) {
 		relative, _ := files.Below(name, root)

@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -19,7 +23,7 @@ func Find(ctx context.Context, m *format.Machine, paths []string) ([]string, err
 		case kind != files.Missing && isOurs(m, name):
 			found = append(found, name)
 		case kind == files.Folder:
-			found = findBelow(ctx, m, name, found)
+			found = append(found, findBelow(ctx, m, name)...)
 		default:
 			if err := whyUnread(m, name); err != nil {
 				return nil, err
@@ -46,21 +50,52 @@ func isOurs(m *format.Machine, name string) bool {
 	return known != nil
 }
 
-func findBelow(ctx context.Context, m *format.Machine, dir string, found []string) []string {
+// finder walks folders on every processor, since nearly all the time goes into listing them.
+type finder struct {
+	*format.Machine
+	walkers sync.WaitGroup
+	// busy has an entry for each walker but the first.
+	busy chan struct{}
+
+	mu    sync.Mutex
+	found []string
+}
+
+func findBelow(ctx context.Context, m *format.Machine, dir string) []string {
+	f := &finder{Machine: m, busy: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	f.walk(ctx, dir)
+	f.walkers.Wait()
+	slices.SortFunc(f.found, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	return f.found
+}
+
+func (f *finder) walk(ctx context.Context, dir string) {
 	for _, entry := range files.Scan(dir) {
 		name := path.Join(dir, entry.Name)
 		switch {
 		case ctx.Err() != nil:
-			return found
-		case isOurs(m, name):
-			found = append(found, name)
-		case entry.Kind == files.Folder && !isBulk(entry.Name):
-			found = findBelow(ctx, m, name, found)
-		case entry.Kind == files.Link && (entry.Name == ".codex" || entry.Name == ".claude") && !passesLink(m, dir):
-			found = findBelow(ctx, m, name, found)
+			return
+		case isOurs(f.Machine, name):
+			f.mu.Lock()
+			f.found = append(f.found, name)
+			f.mu.Unlock()
+		case entry.Kind == files.Folder && !isBulk(entry.Name),
+			entry.Kind == files.Link && (entry.Name == ".codex" || entry.Name == ".claude") && !passesLink(f.Machine, dir):
+			f.enter(ctx, name)
 		}
 	}
-	return found
+}
+
+func (f *finder) enter(ctx context.Context, dir string) {
+	select {
+	case f.busy <- struct{}{}:
+		f.walkers.Go(func() {
+			f.walk(ctx, dir)
+			<-f.busy
+		})
+	default:
+		f.walk(ctx, dir)
+	}
 }
 
 // passesLink reports whether dir is reached through an agent's folder that is a link. The walk

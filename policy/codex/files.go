@@ -55,7 +55,7 @@ func (t *layout) above(name string, wanted func(*entry) bool) *entry {
 }
 
 // parentOf is path.Dir for a clean, absolute path.
-func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 1)] }
+func parentOf(name string) string { return name[:max(files.ParentEnd(name), 1)] }
 
 // childOf is path.Join for a clean folder and a plain name.
 func childOf(folder, name string) string { return strings.TrimSuffix(folder, "/") + "/" + name }

@@ -13,6 +13,9 @@ func Parse(source string) (Script, error) {
 	if len(source) > MaxScriptBytes {
 		return Script{}, ErrTooLong
 	}
+	if opensTooMany(source) {
+		return Script{}, ErrTooDeep
+	}
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
 	if mistake, ok := errors.AsType[syntax.ParseError](err); ok {
 		return Script{}, fmt.Errorf("the script has a syntax error at %s", mistake.Pos)
@@ -25,6 +28,20 @@ func Parse(source string) (Script, error) {
 		return Script{}, ErrTooDeep
 	}
 	return r.script, nil
+}
+
+// opensTooMany is a rough look that spares the parser, whose stack takes kilobytes for each open parenthesis.
+func opensTooMany(source string) bool {
+	const most = 32 * MaxDepth
+	open := 0
+	for i := 0; i < len(source) && open <= most; i++ {
+		if source[i] == '(' {
+			open++
+		} else if source[i] == ')' && open > 0 {
+			open--
+		}
+	}
+	return open > most
 }
 
 type reader struct {

@@ -76,6 +76,9 @@ func TestLimits(t *testing.T) {
 	if _, err := shell.Parse(strings.Repeat("a $(", 99) + "b" + strings.Repeat(")", 99)); !errors.Is(err, shell.ErrTooDeep) {
 		t.Errorf("deep substitution: %v", err)
 	}
+	if _, err := shell.Parse(strings.Repeat("(", 100000)); !errors.Is(err, shell.ErrTooDeep) {
+		t.Errorf("open parentheses: %v", err)
+	}
 	if _, err := shell.Reachable(slices.Repeat([]string{"eval"}, 99)); !errors.Is(err, shell.ErrTooDeep) {
 		t.Errorf("deep eval: %v", err)
 	}
