@@ -21,8 +21,13 @@ type Difference struct {
 
 // Diff compares what two policies declare, whatever is on disk and whether or not they load.
 // It asks both about the edges of every rule that only one of them has.
-func Diff(before, after *Policy) []Difference {
-	d := &differ{before: before, after: after, seen: map[[4]string]bool{}}
+func Diff(before, after *Policy) []Difference { return diff(before, after, false) }
+
+// Widenings is Wider of Diff, but does not follow the file rules that can only take access away.
+func Widenings(before, after *Policy) []Difference { return Wider(diff(before, after, true)) }
+
+func diff(before, after *Policy, onlyWider bool) []Difference {
+	d := &differ{before: before, after: after, onlyWider: onlyWider, seen: map[[4]string]bool{}}
 	for _, op := range []Op{Write, Read} {
 		if before.Tools == nil && after.Tools == nil {
 			d.files(op.String(), op, before.Files, after.Files)
@@ -48,6 +53,7 @@ func Wider(differences []Difference) []Difference {
 
 type differ struct {
 	before, after *Policy
+	onlyWider     bool
 	found         []Difference
 	seen          map[[4]string]bool
 }

@@ -2,12 +2,7 @@ package policy
 
 import (
 	"fmt"
-	"iter"
 	"slices"
-	"sort"
-	"strings"
-
-	"github.com/sbx-ls/sbx-ls/files"
 )
 
 type fileRuleKey struct {
@@ -25,8 +20,12 @@ func (r *FileRule) key() fileRuleKey {
 	return key
 }
 
-// enoughProbes is how many paths are asked about for one rule, once more cannot hide a widening.
-const enoughProbes = 100
+// The changed rules share enoughProbes paths to ask about, and each gets at least minProbes. Past
+// its share a rule is followed further only while that could show a first widening.
+const (
+	enoughProbes = 20_000
+	minProbes    = 8
+)
 
 func (d *differ) files(area string, op Op, before, after FileRules) {
 	removed, added := unshared(before, after, (*FileRule).key)
@@ -36,15 +35,20 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 	}
 	was, is := boundOf(before), boundOf(after)
 	unchanged := map[string]bool{}
-	edges := landmarksOf(op, before, after)
+	edges, share := landmarksOf(op, before, after), max(minProbes, enoughProbes/len(changed))
 	for i, rule := range changed {
-		if rule.Ops&op == 0 {
+		side, settled := inNeither, false
+		if i < len(added) {
+			side, settled = inAfter, rule.Verdict == Deny || rule.Restricts
+		} else if i < len(added)+len(removed) {
+			side, settled = inBefore, rule.Verdict == Allow
+		}
+		if rule.Ops&op == 0 || settled && d.onlyWider {
 			continue
 		}
-		onlyNarrows := i < len(added) && rule.Verdict == Deny || i >= len(added) && i < len(added)+len(removed) && rule.Verdict == Allow
-		asked, settled := 0, false
-		for name := range edges.probes(rule) {
-			if asked++; settled && asked > enoughProbes {
+		asked := 0
+		for name := range edges.probes(rule, side) {
+			if asked++; settled && asked > share {
 				break
 			}
 			if unchanged[name] {
@@ -54,7 +58,7 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 			if unchanged[name] = old.verdict() == now.verdict(); unchanged[name] {
 				continue
 			}
-			settled = settled || onlyNarrows || now.verdict() > old.verdict()
+			settled = settled || now.verdict() > old.verdict()
 			subject := narrower(old, now)
 			if subject != rule && subject.Pattern.Contains(rule.Pattern) {
 				subject = rule
@@ -107,60 +111,4 @@ func narrower(old, now *FileRule) *FileRule {
 		return old
 	}
 	return now
-}
-
-// landmarks are the patterns at whose edges a verdict may change, by their verdict and then their base.
-type landmarks [Allow + 2][]Pattern
-
-// exceptions is where landmarks keeps the patterns that have no verdict of their own.
-const exceptions = Allow + 1
-
-func landmarksOf(op Op, lists ...FileRules) (found landmarks) {
-	seen := map[fileRuleKey]bool{}
-	for _, rule := range slices.Concat(lists...) {
-		if key := rule.key(); rule.Ops&op != 0 && !seen[key] {
-			seen[key] = true
-			found[rule.Verdict] = append(found[rule.Verdict], rule.Pattern)
-			found[exceptions] = append(found[exceptions], rule.Except...)
-		}
-	}
-	for _, patterns := range found {
-		slices.SortStableFunc(patterns, func(a, b Pattern) int { return strings.Compare(a.Base, b.Base) })
-	}
-	return found
-}
-
-// probes yields the rule's own samples, and paths that it shares with each rule of another verdict.
-func (l *landmarks) probes(rule *FileRule) iter.Seq[string] {
-	own := rule.Pattern
-	return func(yield func(string) bool) {
-		stops := func(name string) bool { return !yield(name) }
-		if slices.ContainsFunc(own.Samples(), stops) {
-			return
-		}
-		for verdict, patterns := range l {
-			if Verdict(verdict) == rule.Verdict {
-				continue
-			}
-			for _, run := range overlapping(patterns, own.Base) {
-				for _, other := range run {
-					if !other.Contains(own) && slices.ContainsFunc(own.Shared(other), stops) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// overlapping returns the runs of sorted patterns whose base is dir, or is above or below it.
-func overlapping(sorted []Pattern, dir string) (runs [][]Pattern) {
-	from := func(base string) int {
-		return sort.Search(len(sorted), func(i int) bool { return sorted[i].Base >= base })
-	}
-	for parent := range files.Parents(dir) {
-		runs = append(runs, sorted[from(parent):from(parent+"\x00")])
-	}
-	stem := strings.TrimSuffix(dir, "/")
-	return append(runs, sorted[from(stem+"/\x00"):from(stem+string('/'+1))])
 }

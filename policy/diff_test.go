@@ -16,7 +16,7 @@ func TestDiffMissesNoWidening(t *testing.T) {
 		before := randomRules(random, 4)
 		after := slices.Delete(slices.Clone(before), 1, 1+random.IntN(2))
 		after = slices.Insert(after, random.IntN(len(after)), randomRules(random, random.IntN(2))...)
-		if len(policy.Wider(policy.Diff(&policy.Policy{Files: before}, &policy.Policy{Files: after}))) > 0 {
+		if len(policy.Widenings(&policy.Policy{Files: before}, &policy.Policy{Files: after})) > 0 {
 			continue
 		}
 		for range 100 {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/internal/lint"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
@@ -100,5 +101,16 @@ func TestFixesThatWidenAreLeftAmongThousandsThatDoNot(t *testing.T) {
 	tree.Sbx("check", "--fix", "{HOME}")
 	if got := tree.Read("home/.codex/rules/a.rules"); got != numbered(allowed+strings.Replace(forbidden, `, "*"`, "", 1), 1000) {
 		t.Errorf("got %.300s", got)
+	}
+}
+
+func TestFindingsPastTheLimitAreNotListedButAreFixed(t *testing.T) {
+	list := func(tool string) string { return numbered(`"`+tool+`(./d#)", `, lint.MaxFindings+5) + `"WebSearch"` }
+	tree := testkit.NewTree(t, map[string]string{"ws/.claude/settings.json": `{"permissions": {"deny": [` + list("Write") + "]}}"})
+	if got := tree.Sbx("check").Stdout; strings.Count(got, "warning:") != lint.MaxFindings || !strings.Contains(got, "not listed") {
+		t.Errorf("got ...%s", got[max(0, len(got)-400):])
+	}
+	if tree.Sbx("check", "--fix"); !strings.Contains(tree.Read("ws/.claude/settings.json"), list("Edit")) {
+		t.Error("some rules were not fixed")
 	}
 }

@@ -84,7 +84,7 @@ func (s *Subject) widerOnEitherOS(edited *files.Snapshot, overrides []string) (w
 		before, beforeErr := load(s.Request.Files)
 		after, afterErr := load(edited)
 		if beforeErr == nil && afterErr == nil {
-			wider = append(wider, policy.Wider(policy.Diff(before.Policy, after.Policy))...)
+			wider = append(wider, policy.Widenings(before.Policy, after.Policy)...)
 		}
 	}
 	return wider
