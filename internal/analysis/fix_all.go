@@ -67,7 +67,7 @@ func (r *fixRound) try(ctx context.Context, fixes [][]text.Edit) {
 	if len(fixes) == 0 || r.failuresLeft <= 0 || ctx.Err() != nil {
 		return
 	}
-	var rest [][]text.Edit
+	var rest, clashing [][]text.Edit
 	if edits, err := text.Ordered(r.start.Layer.File.Text, slices.Concat(r.accepted, slices.Concat(fixes...))); err == nil {
 		candidate, openings := r.check(edits)
 		if candidate != nil && openings == nil {
@@ -77,10 +77,13 @@ func (r *fixRound) try(ctx context.Context, fixes [][]text.Edit) {
 		r.failuresLeft--
 		rest = withoutBlamed(fixes, edits, candidate, openings)
 	} else {
-		rest = withoutClashes(r.start.Layer.File.Text, r.accepted, fixes)
+		rest, clashing = splitClashes(r.start.Layer.File.Text, r.accepted, fixes)
 	}
 	if half := len(fixes) / 2; len(rest) < len(fixes) {
-		r.try(ctx, rest)
+		before := r.count
+		if r.try(ctx, rest); r.count == before && len(rest) > 0 {
+			r.try(ctx, clashing) // what they gave way to was not taken
+		}
 	} else if half > 0 {
 		r.try(ctx, fixes[:half])
 		r.try(ctx, fixes[half:])
@@ -100,8 +103,8 @@ func (r *fixRound) check(edits []text.Edit) (*File, []opening) {
 	return candidate, r.original.openings(candidate.Request.Files)
 }
 
-// withoutClashes leaves for the next round each fix that edits the bytes of an earlier one.
-func withoutClashes(source string, accepted []text.Edit, fixes [][]text.Edit) [][]text.Edit {
+// splitClashes sets aside each fix that edits the bytes of an earlier one.
+func splitClashes(source string, accepted []text.Edit, fixes [][]text.Edit) (free, clashing [][]text.Edit) {
 	taken := make([]bool, len(source))
 	clashes := func(edits []text.Edit) bool {
 		if slices.ContainsFunc(edits, func(edit text.Edit) bool { return slices.Contains(taken[edit.Start:edit.End], true) }) {
@@ -115,7 +118,14 @@ func withoutClashes(source string, accepted []text.Edit, fixes [][]text.Edit) []
 		return false
 	}
 	clashes(accepted)
-	return slices.DeleteFunc(slices.Clone(fixes), clashes)
+	for _, fix := range fixes {
+		if clashes(fix) {
+			clashing = append(clashing, fix)
+		} else {
+			free = append(free, fix)
+		}
+	}
+	return free, clashing
 }
 
 // withoutBlamed drops the fixes whose new text lies in a setting that opens something. The

@@ -173,3 +173,10 @@ func TestWhatAnEditOpens(t *testing.T) {
 		}
 	}
 }
+
+func TestASafeFixIsNotLostBehindAWideningOne(t *testing.T) {
+	const server, env = "[mcp_servers.a]\ncommand = 'a'\n", "[mcp_servers.a.env]\nKEY = '${KEY}'\n"
+	if fixed, _ := openWith(t, codexUser, server+env+env).FixAll(t.Context()); fixed.Layer.File.Text != server+env {
+		t.Errorf("got %q", fixed.Layer.File.Text)
+	}
+}
