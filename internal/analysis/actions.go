@@ -8,6 +8,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/secret"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // ActionKind groups actions in an editor's menu.
@@ -84,6 +85,20 @@ func (f *File) configureActions() (actions []Action) {
 			add("Trust this project in Codex's global config…", "trust")
 		}
 		add("Add a writable root to Codex's global config…", "addRoot")
+	}
+	return actions
+}
+
+// boundaryActions adds the audit where the selection is on a setting that switches containment off.
+func (f *File) boundaryActions(selected text.Span) (actions []Action) {
+	if f.Policy.OS != policy.Windows {
+		actions = append(actions, Action{Title: "Run a command hardened, with secrets hidden…", Kind: Runs, Verb: "runTyped", Harden: true, Acts: true})
+	}
+	if _, ok := f.Assistant.(format.Hardener); ok && len(f.Policy.Faults) == 0 {
+		actions = append(actions, Action{Title: "Harden this config", Kind: Configures, Verb: "harden", Acts: true})
+	}
+	if f.liftsContainment(selected) {
+		actions = append(actions, Action{Title: "Audit this machine's containment", Kind: Shows, Verb: "audit", Acts: true})
 	}
 	return actions
 }

@@ -1,71 +1,15 @@
 package analysis
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/boundary"
-	"github.com/sbx-ls/sbx-ls/internal/run"
-	"github.com/sbx-ls/sbx-ls/internal/secret"
-	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
-
-// harden hides secrets from a run and redacts its output. Flush passes on what is still held back.
-func (r *pendingRun) harden(ctx context.Context) (flush func()) {
-	var known []string
-	for _, found := range r.SecretFiles(ctx) {
-		known = append(known, found.Path)
-	}
-	r.enforced = boundary.Harden(r.Request.With(files.NewSnapshot()), r.enforced, known)
-	// Two streams that are one writer stay one.
-	redactors := map[io.Writer]io.WriteCloser{}
-	for _, stream := range []*io.Writer{&r.Stdout, &r.Stderr} {
-		if *stream != nil {
-			if redactors[*stream] == nil {
-				redactors[*stream] = secret.NewRedactor(*stream, r.credentialValues()...)
-			}
-			*stream = redactors[*stream]
-		}
-	}
-	return func() {
-		for _, redactor := range redactors {
-			// The reader may be gone, which the command has seen for itself.
-			_ = redactor.Close()
-		}
-		r.reportNewSecretFiles(ctx, known)
-	}
-}
-
-// reportNewSecretFiles makes up for mounts, which cannot keep a file from being created under a glob.
-func (r *pendingRun) reportNewSecretFiles(ctx context.Context, known []string) {
-	if r.Notice == nil || r.Policy.OS != policy.Linux {
-		return
-	}
-	for _, found := range r.SecretFiles(ctx) {
-		if !slices.Contains(known, found.Path) {
-			r.Notice(secret.Redact(r.Policy.Display(found.Path)) + " appeared during the run. Look at it before a tool loads it.")
-		}
-	}
-}
-
-// credentialValues are the secrets in our environment, and those that the config gives commands.
-func (s *Subject) credentialValues() []string {
-	environ := slices.Clone(s.Request.Environ)
-	for _, step := range s.Policy.Environment {
-		if step.Action == policy.EnvSet {
-			environ = append(environ, step.Names[0]+"="+step.Value)
-		}
-	}
-	_, values := boundary.Credentials(environ)
-	return append(values, s.Request.Getenv(run.TokenVariable))
-}
 
 // Hardening is the edit that writes the boundary into a config. It has been tried, and widens nothing.
 type Hardening struct {
@@ -112,7 +56,7 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 		return nil, err
 	}
 	edited := s.Applying(fix.Files)
-	after, err := s.Reload(func(r *format.Request) { r.Files = edited })
+	after, err := s.reloadWith(edited)
 	if err != nil {
 		return nil, err
 	}
@@ -139,18 +83,4 @@ func (s *Subject) SaveHardening(hardening *Hardening) error {
 		}
 	}
 	return nil
-}
-
-// boundaryActions adds the audit where the selection is on a setting that switches containment off.
-func (f *File) boundaryActions(selected text.Span) (actions []Action) {
-	if f.Policy.OS != policy.Windows {
-		actions = append(actions, Action{Title: "Run a command hardened, with secrets hidden…", Kind: Runs, Verb: "runTyped", Harden: true, Acts: true})
-	}
-	if _, ok := f.Assistant.(format.Hardener); ok && len(f.Policy.Faults) == 0 {
-		actions = append(actions, Action{Title: "Harden this config", Kind: Configures, Verb: "harden", Acts: true})
-	}
-	if f.liftsContainment(selected) {
-		actions = append(actions, Action{Title: "Audit this machine's containment", Kind: Shows, Verb: "audit", Acts: true})
-	}
-	return actions
 }
