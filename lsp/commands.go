@@ -27,17 +27,17 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		reads("explain", (*invocation).explain),
-		reads("sbpl", (*invocation).sbpl),
+		reads("explain", lengthy("Working out the permissions", (*invocation).explain)),
+		reads("sbpl", lengthy("Making the Seatbelt profile", (*invocation).sbpl)),
 		reads("can", (*invocation).can),
 		reads("posture", (*invocation).posture),
-		reads("files", (*invocation).files),
+		reads("files", lengthy("Looking through the workspace", (*invocation).files)),
 		reads("tasks", (*invocation).tasks),
 		reads("show", (*invocation).show),
 		reads("fixAll", (*invocation).fixAll),
 		reads("fileRead", (*invocation).fileRead),
 		reads("fileLocate", (*invocation).fileLocate),
-		acts("diff", (*invocation).diff),
+		acts("diff", lengthy("Comparing permissions", (*invocation).diff)),
 		acts("run", (*invocation).run),
 		acts("runTyped", (*invocation).runTyped),
 		acts("prepareGrant", (*invocation).prepareGrant),

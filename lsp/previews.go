@@ -49,7 +49,7 @@ func (c *invocation) show() (done, error) {
 		c.notify("sbx-ls/show", argument{URI: c.URI, View: c.View})
 		return done{}, nil
 	}
-	rendered, err := view.render(c)
+	rendered, err := lengthy("Preparing the preview", view.render)(c)
 	if err != nil {
 		return done{}, err
 	}

@@ -1,8 +1,11 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"sync"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -59,5 +62,33 @@ func (p *progress) end(message string) {
 	p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: &message})
 	for _, release := range p.release {
 		release()
+	}
+}
+
+// quietPeriod is how long a query may take before it shows progress.
+const quietPeriod = 300 * time.Millisecond
+
+// lengthy is for a query that is mostly instant, but may search a large workspace.
+func lengthy[R any](title string, execute func(*invocation) (R, error)) func(*invocation) (R, error) {
+	return func(c *invocation) (R, error) {
+		working := *c
+		var cancel context.CancelFunc
+		working.ctx, cancel = context.WithCancel(c.ctx)
+		watching := working
+		var watcher sync.WaitGroup
+		defer watcher.Wait()
+		defer cancel()
+		watcher.Go(func() {
+			select {
+			case <-watching.ctx.Done():
+			case <-time.After(quietPeriod):
+				work := watching.beginProgress(title)
+				<-work.ctx.Done()
+				cancel()
+				work.end("")
+			}
+		})
+		result, err := execute(&working)
+		return result, cmp.Or(working.ctx.Err(), err)
 	}
 }

@@ -61,7 +61,7 @@ func (c *invocation) sbpl() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	profile, err := subject.SBPL()
+	profile, err := subject.SBPL(c.ctx)
 	return page{Text: profile}, err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -25,7 +26,7 @@ func (a *app) sbplCommand() *cobra.Command {
 		}
 		return nil
 	}
-	command.RunE = func(_ *cobra.Command, args []string) error {
+	command.RunE = func(command *cobra.Command, args []string) error {
 		if flags.os == "" {
 			flags.os = string(policy.MacOS)
 		}
@@ -34,9 +35,9 @@ func (a *app) sbplCommand() *cobra.Command {
 			return err
 		}
 		if output.isJSON() {
-			return a.printProfileJSON(subject, args)
+			return a.printProfileJSON(command.Context(), subject, args)
 		}
-		preview, err := subject.SBPL()
+		preview, err := subject.SBPL(command.Context())
 		if err == nil {
 			_, err = fmt.Fprint(a.stdout, preview)
 		}
@@ -46,8 +47,8 @@ func (a *app) sbplCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printProfileJSON(subject *analysis.Subject, command []string) error {
-	profile, err := subject.SeatbeltProfile()
+func (a *app) printProfileJSON(ctx context.Context, subject *analysis.Subject, command []string) error {
+	profile, err := subject.SeatbeltProfile(ctx)
 	if err != nil {
 		return err
 	}

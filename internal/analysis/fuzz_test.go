@@ -97,7 +97,7 @@ func askEverything(t *testing.T, file *File, offset int) {
 	}
 	// A glob below the root would have the profile's generator search this whole machine.
 	if file.HasPolicy() && !searchesWidely(file) {
-		_, _ = file.SBPL()
+		_, _ = file.SBPL(t.Context())
 	}
 }
 

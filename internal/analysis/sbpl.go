@@ -1,8 +1,10 @@
 package analysis
 
 import (
+	"context"
 	"strings"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/seatbelt"
@@ -12,18 +14,35 @@ import (
 const previewProxyPort = 3128
 
 // SeatbeltProfile returns the profile that enforces the config on macOS, whatever OS this is.
-func (s *Subject) SeatbeltProfile() (*seatbelt.Profile, error) {
+func (s *Subject) SeatbeltProfile(ctx context.Context) (*seatbelt.Profile, error) {
 	onMac, err := s.On(policy.MacOS)
 	if err != nil {
 		return nil, err
 	}
-	return seatbelt.Generate(onMac.Policy, seatbelt.Options{ProxyPort: previewProxyPort, Disk: onMac.Request.Files})
+	profile, err := seatbelt.Generate(onMac.Policy, seatbelt.Options{ProxyPort: previewProxyPort, Disk: stoppableDisk{onMac.Request.Files, ctx.Err}})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return profile, err
+}
+
+// stoppableDisk lists nothing more once its work is cancelled.
+type stoppableDisk struct {
+	policy.Disk
+	stopped func() error
+}
+
+func (d stoppableDisk) Scan(dir string) []files.Entry {
+	if d.stopped() != nil {
+		return nil
+	}
+	return d.Disk.Scan(dir)
 }
 
 // SBPL is the preview of SeatbeltProfile. It is itself a valid profile: the source of each clause
 // and the parameters are in comments. It may search the workspace, so call it only when asked.
-func (s *Subject) SBPL() (string, error) {
-	profile, err := s.SeatbeltProfile()
+func (s *Subject) SBPL(ctx context.Context) (string, error) {
+	profile, err := s.SeatbeltProfile(ctx)
 	if err != nil {
 		return "", err
 	}
