@@ -222,3 +222,11 @@ network = { enabled = true, domains = { "127.0.0.1" = "allow" } }
 	expectRun(t, tree.Sbx("run", "--apply", "--yes", "curl", "-fsS", byName), 22, "saved in")
 	expectRun(t, tree.Sbx("run", "curl", "-fsS", byName), 0, "reached")
 }
+
+func TestARunForMacOSCreatesNothingUnderPrivate(t *testing.T) {
+	tree := sandboxTree(t, nil)
+	expectRun(t, tree.Sbx("run", "--os", "macos", "true"), 125, "cannot be enforced")
+	if _, err := os.Lstat("/private" + tree.Root); err == nil {
+		t.Error("the state folder was made at its macOS path")
+	}
+}

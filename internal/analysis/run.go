@@ -64,7 +64,10 @@ type RunResult struct {
 func (s *Subject) Run(ctx context.Context, request RunRequest) (*RunResult, error) {
 	run.Sweep(s.Request.StateDir())
 	// A mount hides only what exists, and a fork may be made during this run. If the folder cannot be made, neither can a fork.
-	_ = os.MkdirAll(files.Native(run.ForksDir(s.Request.Machine)), 0o700)
+	// For another OS the run is refused, and the path is not this machine's.
+	if s.Request.OS == format.HostOS() {
+		_ = os.MkdirAll(files.Native(run.ForksDir(s.Request.Machine)), 0o700)
+	}
 	pending, started := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}, time.Now()
 	result, err := pending.run(ctx)
 	pending.leaveReceipt(started, result, err)
