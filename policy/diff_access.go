@@ -3,8 +3,6 @@ package policy
 import (
 	"slices"
 	"strings"
-
-	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // unlistedPort is one that no rule names.
@@ -42,23 +40,12 @@ func (d *differ) hosts() {
 	}
 }
 
-// indexed returns Decide's verdict, for many questions. It reads only the rules that end as the host does.
+// indexed returns Decide's verdict, for many questions.
 func (n *Network) indexed() func(host string, port int) Verdict {
-	reversed := func(name string) string {
-		letters := []byte(name)
-		slices.Reverse(letters)
-		return string(letters)
-	}
-	var byEnding text.Prefixes
-	for i, rule := range n.Hosts {
-		byEnding.Add(reversed(rule.Host[strings.LastIndexAny(rule.Host, "*?")+1:]), i)
-	}
+	index := HostIndex{Rules: n.Hosts}
 	return func(host string, port int) Verdict {
 		few := *n
-		few.Hosts = nil
-		for _, i := range byEnding.Of(reversed(NormalizeHost(host))) {
-			few.Hosts = append(few.Hosts, n.Hosts[i])
-		}
+		few.Hosts = index.Candidates(NormalizeHost(host))
 		return few.Decide(host, port).Verdict
 	}
 }

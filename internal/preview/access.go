@@ -18,9 +18,10 @@ func (b *builder) network() []Row {
 		policy.Ask: {label: "asks for"}, policy.Unknown: {label: "not known"},
 	}
 	if n.Mode == policy.NetworkFiltered {
+		last := policy.HostIndex{Rules: afterLastAllow(n.Hosts)}
 		for i := range n.Hosts {
 			rule := &n.Hosts[i]
-			if !b.full(lists[rule.Verdict]) && (rule.Verdict != policy.Allow || !deniedLater(n.Hosts[i+1:], rule)) {
+			if !b.full(lists[rule.Verdict]) && (rule.Verdict != policy.Allow || !deniedBy(&last, rule)) {
 				lists[rule.Verdict].add(literal(rule.String()), rule.Origin)
 			}
 		}
@@ -44,13 +45,18 @@ func (b *builder) network() []Row {
 	return rows
 }
 
-func deniedLater(later []policy.HostRule, allowed *policy.HostRule) bool {
-	for i := len(later) - 1; i >= 0 && later[i].Verdict != policy.Allow; i-- {
-		if later[i].Verdict == policy.Deny && later[i].Matches(allowed.Host, allowed.Port) {
-			return true
-		}
+func afterLastAllow(rules []policy.HostRule) []policy.HostRule {
+	start := len(rules)
+	for start > 0 && rules[start-1].Verdict != policy.Allow {
+		start--
 	}
-	return false
+	return rules[start:]
+}
+
+func deniedBy(later *policy.HostIndex, allowed *policy.HostRule) bool {
+	return slices.ContainsFunc(later.Candidates(allowed.Host), func(rule policy.HostRule) bool {
+		return rule.Verdict == policy.Deny && rule.Matches(allowed.Host, allowed.Port)
+	})
 }
 
 func (b *builder) approval() []Row {
