@@ -4,8 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
+	"strings"
 	"sync"
+	"time"
 )
 
 // Kind is what stands at a path.
@@ -62,6 +63,11 @@ type observation struct {
 
 	listed  bool
 	entries []Entry
+
+	// parent is the observation of the folder above, if there is one. The times are for Refresh:
+	// when the path was last looked at, and when it was last found to have been touched.
+	parent             *observation
+	checked, disturbed time.Time
 }
 
 func observe(name string) observation {
@@ -76,41 +82,12 @@ func observe(name string) observation {
 	return seen
 }
 
-// holds reports whether every answer given from the observation is still true.
-func (o *observation) holds(name string) bool {
-	if !o.listed && untouched(name, o.info) {
-		return true
-	}
-	now := observe(name)
-	if !o.agrees(name, now) {
-		return false
-	}
-	o.info = now.info
-	return true
-}
-
-func (o *observation) agrees(name string, now observation) bool {
-	switch {
-	case now.kind != o.kind || now.target != o.target:
-		return false
-	case o.listed:
-		return slices.Equal(Scan(name), o.entries)
-	case o.read != nil && o.info != nil:
-		return os.SameFile(now.info, o.info) && now.info.Size() == o.info.Size() &&
-			now.info.ModTime().Equal(o.info.ModTime()) && now.info.Mode() == o.info.Mode()
-	}
-	return true
-}
-
 // disk remembers what it has seen, so that it never contradicts itself.
 type disk struct {
 	mu       sync.Mutex
 	seen     map[string]*observation
 	resolved map[string]resolution
 }
-
-// maxObservations bounds what a long-lived server remembers and examines again on each request.
-const maxObservations = 1 << 14
 
 func newDisk() *disk {
 	return &disk{seen: make(map[string]*observation, 32), resolved: make(map[string]resolution, 32)}
@@ -120,42 +97,13 @@ func newDisk() *disk {
 func (d *disk) at(name string) *observation {
 	known := d.seen[name]
 	if known == nil {
+		before := time.Now()
 		fresh := observe(name)
+		fresh.checked, fresh.parent = before, d.seen[name[:max(strings.LastIndexByte(name, '/'), 0)]]
 		known = &fresh
 		d.seen[name] = known
 	}
 	return known
-}
-
-// refresh returns d if it is still true, and otherwise a disk that keeps only the unchanged files.
-func (d *disk) refresh() *disk {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.seen)+len(d.resolved) <= maxObservations && d.holds() {
-		return d
-	}
-	return d.unchangedFiles()
-}
-
-// unchangedFiles needs d.mu.
-func (d *disk) unchangedFiles() *disk {
-	next := newDisk()
-	for name, known := range d.seen {
-		if known.read != nil && known.holds(name) {
-			kept := *known
-			next.seen[name] = &kept
-		}
-	}
-	return next
-}
-
-func (d *disk) holds() bool {
-	for name, known := range d.seen {
-		if !known.holds(name) {
-			return false
-		}
-	}
-	return true
 }
 
 // version reads the file at a resolved path, once.

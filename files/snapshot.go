@@ -78,7 +78,7 @@ func (s *Snapshot) withBuffers(byName map[string]*buffer) *Snapshot {
 }
 
 // Refresh returns s itself if everything that it has said about the disk is still true, and
-// otherwise a new snapshot with the same buffers. It costs one lstat for each path seen.
+// otherwise a new snapshot with the same buffers. It costs at most one lstat for each path seen.
 func (s *Snapshot) Refresh() *Snapshot {
 	if now := s.disk.refresh(); now != s.disk {
 		return &Snapshot{now, s.buffers}

@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
@@ -97,6 +99,30 @@ func TestReadNamesWhatIsWrongWithAFile(t *testing.T) {
 	for _, name := range []string{"absent", "latin1/below"} {
 		if _, err := snapshot.Read(tree.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestRefreshSeesANewFileInAFolderThatLooksOld(t *testing.T) {
+	tree := testkit.NewTree(t, nil)
+	makeOld := func() {
+		if err := os.Chtimes(tree.Workspace, time.Unix(1e9, 0), time.Unix(1e9, 0)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	makeOld()
+	snapshot := files.NewSnapshot()
+	for i := range 200 {
+		name := tree.Path("ws/" + strconv.Itoa(i))
+		if snapshot.Exists(name) || snapshot.Refresh() != snapshot {
+			t.Fatal("an unchanged disk was misread")
+		}
+		tree.Write(name, "")
+		if snapshot = snapshot.Refresh(); !snapshot.Exists(name) {
+			t.Fatalf("file %d went unnoticed", i)
+		}
+		if i%2 == 0 {
+			makeOld()
 		}
 	}
 }

@@ -123,7 +123,7 @@ func (s *Subject) Applying(rewrites []Rewrite) *files.Snapshot {
 // Save writes a rewrite to disk atomically. It refuses a file that has changed since it was read,
 // and a link that leaves the folder root.
 func (r Rewrite) Save(root string) error {
-	digest := ""
+	digest := files.AbsentDigest
 	if !r.Creates {
 		digest = files.Digest(r.Before.Text)
 	}

@@ -15,7 +15,7 @@ func (b *builder) network() []Row {
 	}
 	lists := [...]*list{
 		policy.Allow: {label: "Network"}, policy.Deny: {label: "except"},
-		policy.Ask: {label: "asks for"}, policy.Unknown: {label: "not known"},
+		policy.Ask: {label: "asks for"}, policy.Unknown: {label: "perhaps"},
 	}
 	if n.Mode == policy.NetworkFiltered {
 		last := policy.HostIndex{Rules: afterLastAllow(n.Hosts)}
@@ -84,7 +84,7 @@ func (b *builder) environment() []Row {
 		}
 	}
 	if passed := passedCredentials(b.policy, b.Environ); passed != nil {
-		steps.items = append(steps.items, row("", append(words("including "), literals(passed, " and ")...).alarming()))
+		steps.items = append(steps.items, row("", append(words("passes on "), literals(passed, " and ")...).alarming()))
 	}
 	return b.rows(steps)
 }

@@ -41,7 +41,7 @@ func (b *builder) exposedSecrets(rules policy.FileRules) (exposed []string) {
 func (b *builder) fileRows(lists *fileLists) []Row {
 	nothing := "nothing"
 	if !lists.asked.empty() || !lists.unknown.empty() {
-		nothing, lists.denied.label = "nothing without asking", "never"
+		nothing, lists.denied.label = "nothing freely", "never"
 	}
 	if lists.allowed.empty() {
 		lists.allowed.add(words(nothing), b.policy.Mode.Origin)
@@ -52,7 +52,7 @@ func (b *builder) fileRows(lists *fileLists) []Row {
 func (b *builder) sortRules(rules policy.FileRules, op policy.Op, label string) *fileLists {
 	lists := &fileLists{
 		allowed: list{label: label}, denied: list{label: "except"}, reopened: list{label: "but again"},
-		asked: list{label: "asks for"}, unknown: list{label: "not known"},
+		asked: list{label: "asks for"}, unknown: list{label: "perhaps"},
 	}
 	candidates := b.candidates(lists, rules, op)
 	index := policy.IndexRules(candidates)
