@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/sbx-ls/sbx-ls/internal/lint"
+	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
@@ -36,12 +37,14 @@ func (f *File) FixAll(ctx context.Context) (fixed *File, count int) {
 
 // separateFixes returns the edits of each fix that may be applied unasked.
 func (f *File) separateFixes(ctx context.Context) (fixes [][]text.Edit) {
+	// The tree of a garbled file is a guess, so until its syntax is mended nothing is changed by meaning.
+	garbled := f.Layer.Doc != nil && slices.ContainsFunc(f.Layer.Doc.Errors, func(e syntax.Error) bool { return e.Kind == syntax.Malformed })
 	for _, finding := range f.Findings() {
 		if finding.Local || len(finding.Remedies) == 0 || ctx.Err() != nil {
 			continue
 		}
 		remedy := finding.Remedies[0]
-		if remedy.Choice || len(remedy.Edits) != 1 || remedy.Edits[0].Path != f.Layer.Path {
+		if remedy.Choice || len(remedy.Edits) != 1 || remedy.Edits[0].Path != f.Layer.Path || garbled && remedy.Edits[0].Changes != nil {
 			continue
 		}
 		// In a file that parses, improves sees any damage, and one parse serves all the fixes.

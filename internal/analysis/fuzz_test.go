@@ -28,6 +28,7 @@ var fuzzPlaces = []struct{ name, seeds string }{
 
 func addSeeds(f *testing.F) {
 	f.Add(uint8(4), uint16(12), `{"type": "workspaceWrite", "writable_roots": ["~/a"], "networkAccess": "true",}`)
+	f.Add(uint8(7), uint16(2), `{"network": { "a`)
 	for i, place := range fuzzPlaces {
 		samples, _ := filepath.Glob("../../lsp/testdata/typing/" + place.seeds + "/*.*")
 		for _, sample := range samples {

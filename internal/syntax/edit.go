@@ -25,10 +25,19 @@ func (d *Document) Edits(changes ...Change) ([]text.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if breakage(e.current()) > breakage(d) {
+	if breakage(e.current()) > breakage(d) || breakage(d) > 0 && e.lostLast(changes) {
 		return nil, cannot("the result would not be valid; fix its syntax first")
 	}
 	return e.edits, nil
+}
+
+// lostLast reports whether the last change set a key that the result lacks, as inside an open string.
+func (e *editor) lostLast(changes []Change) bool {
+	if len(changes) == 0 {
+		return false
+	}
+	set, ok := changes[len(changes)-1].(Set)
+	return ok && e.current().Root.Get(set.Path...) == nil
 }
 
 // UncheckedEdits is Edits for a caller that parses the result itself. A simple change then costs no parse.
