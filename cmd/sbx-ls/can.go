@@ -15,7 +15,7 @@ func (a *app) canCommand() *cobra.Command {
 		Short: "Say whether the agent would allow an access, and which rule decides",
 		Long: "Say whether the agent would allow an access, and which rule decides.\n" +
 			"Exits 0 for allow, 1 for deny, and 3 for ask or unknown. A relative path starts at the workspace.",
-		Example:   "  sbx-ls can read ~/.ssh/id_ed25519\n  sbx-ls can connect pypi.org:443\n  sbx-ls can run -- git push --force",
+		Example:   "  sbx-ls can read ~/.ssh/id_ed25519\n  sbx-ls can connect example.com:443\n  sbx-ls can run -- git push --force",
 		ValidArgs: []string{"read", "write", "connect", "run"},
 	}
 	flags, output := addPolicyFlags(command), addFormatFlag(command)

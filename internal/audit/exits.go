@@ -125,13 +125,15 @@ func (f Facts) network() Item {
 }
 
 func (f Facts) publishing() Item {
-	registries := map[string]string{
-		"cargo": "crates.io", "twine": "upload.pypi.org", "gem": "rubygems.org", "gh": "api.github.com",
-		"docker": "registry-1.docker.io", "podman": "registry-1.docker.io", "yarn": "registry.yarnpkg.com",
+	// A project chooses its own registry, so any allowed host may be one.
+	reach := f.Policy.DecideHost("unlisted.invalid", 0).Verdict
+	if slices.ContainsFunc(f.Policy.Network.Hosts, func(rule policy.HostRule) bool { return rule.Verdict == policy.Allow }) &&
+		f.Policy.Network.Mode == policy.NetworkFiltered {
+		reach = max(reach, policy.Unknown)
 	}
 	byOutcome, worst := map[policy.Verdict][]string{}, policy.Ask
 	for _, command := range boundary.Publishing() {
-		verdict := f.unasked(command, f.Policy.DecideHost(cmp.Or(registries[command[0]], "registry.npmjs.org"), 443).Verdict)
+		verdict := f.unasked(command, reach)
 		verdict = max(verdict, policy.Ask)
 		byOutcome[verdict], worst = append(byOutcome[verdict], strings.Join(command, " ")), max(worst, verdict)
 	}

@@ -20,8 +20,8 @@ var commonCommands = []string{
 }
 
 var commonHosts = []string{
-	"github.com", "api.github.com", "*.githubusercontent.com", "registry.npmjs.org", "pypi.org", "files.pythonhosted.org",
-	"proxy.golang.org", "sum.golang.org", "crates.io", "*.crates.io", "developer.mozilla.org",
+	"github.com", "api.github.com", "*.githubusercontent.com", "gitlab.com", "stackoverflow.com",
+	"docs.python.org", "go.dev", "docs.rs", "developer.mozilla.org",
 }
 
 // Complete implements format.Completer.

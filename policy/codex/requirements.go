@@ -14,7 +14,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-//go:embed requirements.keys
+//go:embed requirements.catalogue
 var requirementsKeys string
 
 var requirementsDialect = format.Dialect{Language: syntax.TOML, Catalogue: schema.Lazy(requirementsKeys), Refusal: refusal}

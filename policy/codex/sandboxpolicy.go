@@ -11,7 +11,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-//go:embed sandboxpolicy.keys
+//go:embed sandboxpolicy.catalogue
 var sandboxPolicyKeys string
 
 var sandboxPolicyDialect = format.Dialect{

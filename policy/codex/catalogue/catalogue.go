@@ -7,7 +7,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-//go:embed config.keys
+//go:embed config.catalogue
 var configText string
 
 var config = schema.Lazy(configText)
