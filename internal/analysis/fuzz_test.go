@@ -3,13 +3,13 @@ package analysis
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
+	"github.com/sbx-ls/sbx-ls/seatbelt/sbpl"
 )
 
 // fuzzPlaces are where each kind of file is recognised, and the folder of its seeds.
@@ -111,9 +111,16 @@ func searchesWidely(file *File) bool {
 	return false
 }
 
+// syntaxErrors leaves out a profile's calls with wrong arguments, which mending a name may bring to light.
 func syntaxErrors(file *File) (count int) {
+	problems, _ := file.Assistant.([]sbpl.Problem)
+	for _, problem := range problems {
+		if problem.Kind == sbpl.Syntax {
+			count++
+		}
+	}
 	for _, finding := range file.Findings() {
-		if strings.Contains(finding.Code, "syntax") {
+		if finding.Code == "syntax" {
 			count++
 		}
 	}

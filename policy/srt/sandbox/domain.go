@@ -102,7 +102,7 @@ func RepairDomain(spelled string) (repaired string, exact bool) {
 	repaired, below, _ := strings.Cut(repaired, "/")
 	repaired = strings.TrimSuffix(repaired, ".")
 	if address, err := netip.ParseAddr(repaired); err == nil && address.Is6() {
-		repaired = "[" + repaired + "]"
+		repaired = "[" + strings.TrimSuffix(repaired, "%"+address.Zone()) + "]"
 	} else if strings.HasPrefix(repaired, ".") {
 		repaired = "*" + repaired
 	}
