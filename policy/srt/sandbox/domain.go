@@ -102,11 +102,12 @@ func RepairDomain(spelled string) (repaired string, exact bool) {
 	repaired, below, _ := strings.Cut(repaired, "/")
 	repaired = strings.TrimSuffix(repaired, ".")
 	if address, err := netip.ParseAddr(repaired); err == nil && address.Is6() {
-		repaired = "[" + strings.TrimSuffix(repaired, "%"+address.Zone()) + "]"
+		repaired = "[" + repaired + "]"
 	} else if strings.HasPrefix(repaired, ".") {
 		repaired = "*" + repaired
 	}
-	if host, _, err := ParseDomain(repaired); err != nil || host == "*" || !requestable(host) {
+	// The zone of an IPv6 address may hold any text, which ParseDomain passes over.
+	if host, _, err := ParseDomain(repaired); err != nil || host == "*" || !requestable(host) || strings.Contains(repaired, "%") {
 		return "", false
 	}
 	return repaired, strings.Trim(below, "*") == ""

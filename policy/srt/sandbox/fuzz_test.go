@@ -86,7 +86,7 @@ func TestParseDomain(t *testing.T) {
 }
 
 func FuzzDomain(f *testing.F) {
-	for _, seed := range []string{"*.a.com:1", "[::ffff:1.2.3.4]:2", "https://a.com/x", "%2A.a.com", ".a.com.", "::%@]"} {
+	for _, seed := range []string{"*.a.com:1", "[::ffff:1.2.3.4]:2", "https://a.com/x", "%2A.a.com", ".a.com.", "::%@]", "[::%@.4]"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, spelled string) {
