@@ -35,6 +35,7 @@ func (a *app) runCommand() *cobra.Command {
 		if len(args) == 0 {
 			return errors.New("usage: sbx-ls " + command.Use)
 		}
+		run.Prepare()
 		subject, err := a.subject(flags)
 		if err != nil {
 			return err

@@ -4,15 +4,11 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"slices"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/sbx-ls/sbx-ls/internal/watchdog"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -84,12 +80,14 @@ func start(c Command, helperMounts bool) (*Process, error) {
 }
 
 func spawn(c Command, helperMounts bool) (*Process, error) {
-	// A descriptor that we inherited could lead out of the sandbox.
-	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	watch := takeWatch()
+	if watch.err != nil {
+		return nil, watch.err
+	}
 	var inv invocation
 	defer inv.close()
-	process := &Process{command: c, initFD: -1}
-	process.openChannels(&inv)
+	process := &Process{command: c, initFD: -1, watchdog: watch.watchdog, gate: watch.gate}
+	process.openChannels(&inv, watch.gateEnd)
 	inv.addIsolation(c)
 	argv := c.Argv
 	job := helperJob{Listen: c.Proxied, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
@@ -109,6 +107,7 @@ func spawn(c Command, helperMounts bool) (*Process, error) {
 		err = process.startWatched()
 	}
 	if err != nil {
+		process.watchdog.Dismiss()
 		process.closeChannels()
 		return nil, err
 	}
@@ -116,26 +115,19 @@ func spawn(c Command, helperMounts bool) (*Process, error) {
 }
 
 // openChannels gives bubblewrap a pipe to report on, and one to wait on before it starts the command.
-func (p *Process) openChannels(inv *invocation) {
+func (p *Process) openChannels(inv *invocation, gateEnd *os.File) {
 	status, statusEnd, statusErr := os.Pipe()
-	gateEnd, gate, gateErr := os.Pipe()
-	p.statusPipe, p.status, p.gate = status, bufio.NewScanner(status), gate
-	inv.add("--json-status-fd", inv.pass(statusEnd, statusErr), "--block-fd", inv.pass(gateEnd, gateErr))
+	p.statusPipe, p.status = status, bufio.NewScanner(status)
+	inv.add("--json-status-fd", inv.pass(statusEnd, statusErr), "--block-fd", inv.pass(gateEnd, nil))
 }
 
 // startWatched leaves no moment at which our death would spare the sandbox. Its first process ties
 // itself to its parent only as the command starts. Until the gate opens it is in the watchdog's
 // group, and from then on the watchdog has its number. That group is also out of the terminal's
 // reach, where bubblewrap would die of a Ctrl+C meant for the command.
-func (p *Process) startWatched() (err error) {
-	if p.watchdog, err = watchdog.Start(p.gate); err != nil {
-		return err
-	}
+func (p *Process) startWatched() error {
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.watchdog.Group()}
-	if err = p.cmd.Start(); err != nil {
-		p.watchdog.Dismiss()
-	}
-	return err
+	return p.cmd.Start()
 }
 
 func (inv *invocation) addIsolation(c Command) {

@@ -22,6 +22,9 @@ const installBubblewrap = `Install it with one of:
   sudo dnf install bubblewrap
   sudo pacman -S bubblewrap`
 
+// Prepare lets a process that will run one command begin on it while the policy is still loading.
+func Prepare() { bwrap.Prepare() }
+
 // Sweep removes what killed runs have left in the workspaces.
 func Sweep(stateDir string) { bwrap.Sweep(stateDir) }
 
