@@ -1,4 +1,5 @@
 // Drives VS Code in headless Chromium as a user would. Everything waits for a condition, never for a time.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
@@ -10,8 +11,8 @@ const timeoutMs = Number(process.env.SBX_TEST_TIMEOUT_MS ?? 120_000);
 const attemptMs = 8_000;
 
 /** Repeats a check until it stops throwing. */
-export async function eventually(check: () => unknown): Promise<void> {
-  const deadline = Date.now() + timeoutMs;
+export async function eventually(check: () => unknown, withinMs = timeoutMs): Promise<void> {
+  const deadline = Date.now() + withinMs;
   for (;;) {
     try {
       await check();
@@ -126,6 +127,22 @@ export class Workbench {
 
   /** Replaces the text of the file in the editor, without saving it. */
   async write(text: string): Promise<void> {
+    // The editor reuses the elements of its lines, so they come in any order.
+    const shown = (lines: string[]) =>
+      lines
+        .map((line) => line.replace(/\s+/g, ' ').trim())
+        .filter(Boolean)
+        .sort();
+    // A paste is carried out later, and is dropped if the focus moves first.
+    await eventually(async () => {
+      await this.paste(text);
+      await eventually(async () => {
+        assert.deepEqual(shown(await this.editor.locator('.view-line').allTextContents()), shown(text.split('\n')));
+      }, attemptMs);
+    });
+  }
+
+  private async paste(text: string): Promise<void> {
     await this.editor.click({ position: { x: 300, y: 200 } });
     await this.press('ControlOrMeta+a');
     // Typed text would get closing quotes and indentation added.
@@ -134,7 +151,6 @@ export class Workbench {
       clipboardData.setData('text/plain', text);
       document.activeElement?.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
     }, text);
-    await this.editor.locator('.view-lines', { hasText: text.trim().split('\n').at(-1) }).waitFor();
   }
 
   async hover(line: number, wanted: string, column = 3): Promise<void> {
