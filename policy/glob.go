@@ -83,15 +83,29 @@ func expandBraces(glob string, done []string) []string {
 	return done
 }
 
+// GlobStructure yields, with their offsets, the bytes of a glob that are neither escaped nor part
+// of a class. Only those can be a brace, a comma or a separator.
+func GlobStructure(glob string) func(yield func(int, byte) bool) {
+	return func(yield func(int, byte) bool) {
+		inClass := false
+		for i := 0; i < len(glob); i++ {
+			switch c := glob[i]; {
+			case c == '\\':
+				i++
+			case inClass || c == '[':
+				inClass = c != ']'
+			case !yield(i, c):
+				return
+			}
+		}
+	}
+}
+
 // firstBraceGroup returns the offsets of the first group's braces and of its own commas.
 func firstBraceGroup(glob string) (cuts []int) {
-	depth, inClass := 0, false
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '\\':
-			i++
-		case inClass || c == '[':
-			inClass = c != ']'
+	depth := 0
+	for i, c := range GlobStructure(glob) {
+		switch {
 		case c == '{':
 			if depth++; depth == 1 {
 				cuts = append(cuts, i)

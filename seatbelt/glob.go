@@ -54,14 +54,9 @@ func globRegex(glob string, pattern policy.Pattern) (regex string, possible bool
 
 // splitGlob splits at the slashes outside classes.
 func splitGlob(glob string) (components []string) {
-	start, inClass := 0, false
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '\\':
-			i++
-		case inClass || c == '[':
-			inClass = c != ']'
-		case c == '/':
+	start := 0
+	for i, c := range policy.GlobStructure(glob) {
+		if c == '/' {
 			components, start = append(components, glob[start:i]), i+1
 		}
 	}
