@@ -100,7 +100,7 @@ const (
 type Ignored struct {
 	Kind IgnoredKind
 	Remark
-	// Mild is for a setting that works as written but probably surprises.
+	// Mild is for a working setting whose effect its author may not expect.
 	Mild bool
 	// Live is for a setting that does have an effect, though not the one meant, so it is not greyed out.
 	Live bool

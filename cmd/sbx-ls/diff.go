@@ -13,7 +13,7 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [REV]",
-		Short: "Show what the working copy permits that a revision did not, and the reverse",
+		Short: "Show the permissions gained and lost since a git revision",
 		Long: "Show what the repository's configs permit that those of REV (default HEAD) did not, and the reverse.\n" +
 			"Both Linux and macOS count, unless --os names one. Exits 1 if the working copy permits more.",
 		Example: "  sbx-ls diff origin/main --format markdown",

@@ -19,9 +19,9 @@ type Severity uint8
 const (
 	// Error means that the agent refuses the file, and nothing else.
 	Error Severity = iota + 1
-	// Warning means that the file loads but does not do what it says, breaks every command or exposes a secret.
+	// Warning is for an accepted file in which a setting misses its aim, no command can start or a credential is at risk.
 	Warning
-	// Info means that a setting works as written but probably surprises.
+	// Info is for a working setting whose effect its author may not expect.
 	Info
 )
 

@@ -1,5 +1,5 @@
-// Package syntax reads TOML and JSON into one error-tolerant tree with byte ranges,
-// and turns changes to that tree into text edits that keep comments and layout.
+// Package syntax parses TOML and JSON, however broken, to nodes that know their place in the text,
+// and turns changes to those nodes into text edits that keep comments and layout.
 package syntax
 
 import (

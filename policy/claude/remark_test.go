@@ -11,7 +11,7 @@ import (
 func TestRulesAreMended(t *testing.T) {
 	for broken, fixed := range map[string]string{
 		"Write(a/**)": "Edit(a/**)", "Glob(a)": "Read(a)", "bash(ls)": "Bash(ls)", "Bash(ls": "Bash(ls)", " Bash(ls)": "Bash(ls)",
-		"Bash(cargo publish)*": "Bash(cargo publish *)", "Bash(helm up:* -f)": "Bash(helm up * -f)", "Bash(git:push*)": "Bash(git push*)",
+		"Bash(terraform destroy)*": "Bash(terraform destroy *)", "Bash(helm up:* -f)": "Bash(helm up * -f)", "Bash(git:push*)": "Bash(git push*)",
 		"Bash(command:rm *)": "Bash(rm *)", "Bash:ls": "Bash(ls)", "Bash(sudo)": "Bash(sudo *)", "write(a": "Edit(a)", "npm test": "Bash(npm test)",
 		"WebFetch(https://a.com/x)": "WebFetch(domain:a.com)", "WebFetch(domain:a.com:443)": "WebFetch(domain:a.com)", "WebSearch(domain:a.com)": "WebSearch",
 		"mcp__db(*)": "mcp__db", "mcp__db:*": "mcp__db", "mcp__db__": "mcp__db__*", `Read("a b")`: "Read(a b)", "Read(src:*)": "Read(src/**)",
