@@ -38,7 +38,7 @@ func (c *checker) check(n *Node) {
 	if value, ok := n.Default(); ok && n.role == roleKey && n.Types == String && n.IsEnum() && n.Value(value) == nil {
 		c.fail(n, "the default %q is not one of the values", value)
 	}
-	for _, child := range n.children {
+	for _, child := range n.entries() {
 		if !c.seen[child] {
 			c.checkChild(n, child)
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 // Node is one entry of a catalogue: a key, an array's element or an allowed value.
-// It never changes after parsing. Its methods accept a nil receiver.
+// It is safe for concurrent use, and its methods accept a nil receiver.
 type Node struct {
 	// Name is the key or the value. It is "*" for any key, and "-" for an element.
 	Name string
@@ -23,6 +23,8 @@ type Node struct {
 	attributes string
 	children   []*Node
 	definition *Node
+	// unread is set on a root whose children are read on demand.
+	unread *parser
 }
 
 type role uint8
@@ -142,12 +144,19 @@ func (n *Node) Key(name string) *Node { return n.keyFor(nil, name) }
 // Value returns the entry of an allowed value, by its name or an alias.
 func (n *Node) Value(name string) *Node { return n.child(roleValue, name) }
 
+func (n *Node) entries() []*Node {
+	if n.unread != nil {
+		n.unread.complete()
+	}
+	return n.children
+}
+
 func (n *Node) withRole(r role) iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		if n == nil {
 			return
 		}
-		for _, child := range n.children {
+		for _, child := range n.entries() {
 			if child.role == r && !yield(child) {
 				return
 			}
@@ -159,7 +168,12 @@ func (n *Node) child(r role, name string) *Node {
 	if n == nil {
 		return nil
 	}
-	for _, child := range n.children {
+	if r == roleKey && n.unread != nil {
+		if key := n.unread.key(name); key != nil {
+			return key
+		}
+	}
+	for _, child := range n.entries() {
 		if child.role == r && (child.Name == name || child.flags&flagAliased != 0 && child.hasAlias(name)) {
 			return child
 		}

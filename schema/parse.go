@@ -2,55 +2,45 @@ package schema
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 )
 
-// Lazy returns a function that parses an embedded catalogue on its first call.
-// That call panics if the catalogue is malformed, which any test of its package shows.
+// Lazy returns a function that gives an embedded catalogue, whose entries are read as they are
+// asked for. That panics if one is malformed, which any test of its package shows.
 func Lazy(text string) func() *Node {
 	return sync.OnceValue(func() *Node {
-		root, err := Parse(text)
-		if err != nil {
-			panic(err)
-		}
-		return root
+		p, err := newParser(text)
+		must(err)
+		return p.root
 	})
 }
 
-// Parse reads a catalogue. The result refers to text and copies none of it.
+// Parse reads a whole catalogue. The result refers to text and copies none of it.
 func Parse(text string) (*Node, error) {
-	lines := strings.Count(text, "\n") + 1
-	p := parser{
-		nodes:       make([]Node, 0, lines+lines/8),
-		lists:       make([]*Node, 0, lines),
-		definitions: make(map[string]*Node, lines/32),
-		references:  make([]reference, 0, lines/3),
+	p, err := newParser(text)
+	if err == nil {
+		err = p.readAll()
 	}
-	root := p.newNode()
-	root.Types = Table
-	p.open = append(p.open, block{entry: root, owner: root})
-	for line := range strings.Lines(text) {
-		p.line++
-		if err := p.parseLine(line); err != nil {
-			return nil, fmt.Errorf("catalogue line %d: %w", p.line, err)
-		}
-	}
-	p.closeTo(0)
-	return root, p.resolveReferences()
+	return p.root, err
 }
 
 type parser struct {
-	line int32
-	// nodes and lists are slabs, so that a catalogue costs a handful of allocations.
+	root *Node
+	// mu guards all that follows, once root has been handed out.
+	mu       sync.Mutex
+	sections []section
+	line     int32
+	// nodes and lists are slabs, so that a catalogue costs few allocations.
 	nodes []Node
 	lists []*Node
 	// open holds the entries above the current line, and pending their children so far.
 	open        []block
 	pending     []*Node
 	definitions map[string]*Node
-	references  []reference
+	// references are those not yet resolved.
+	references []reference
+	resolved   map[*Node]bool
 }
 
 // A block is an entry whose indented lines are being read. They belong to owner, which for
@@ -65,9 +55,11 @@ type reference struct {
 	name string
 }
 
+const slabSize = 64
+
 func (p *parser) newNode() *Node {
 	if len(p.nodes) == cap(p.nodes) {
-		p.nodes = make([]Node, 0, 64)
+		p.nodes = make([]Node, 0, slabSize)
 	}
 	p.nodes = p.nodes[:len(p.nodes)+1]
 	node := &p.nodes[len(p.nodes)-1]
@@ -166,6 +158,9 @@ func (p *parser) closeTo(depth int) {
 		p.open = p.open[:len(p.open)-1]
 		if len(p.pending) == b.firstChild {
 			continue
+		}
+		if count := len(p.pending) - b.firstChild; len(p.lists)+count > cap(p.lists) {
+			p.lists = make([]*Node, 0, max(count, slabSize))
 		}
 		start := len(p.lists)
 		p.lists = append(p.lists, p.pending[b.firstChild:]...)

@@ -3,7 +3,9 @@ package schema_test
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/sbx-ls/sbx-ls/schema"
@@ -39,6 +41,43 @@ func TestSlipsInACatalogueNameTheirLine(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+// sameEntry compares all that can be reached from two entries, down to a depth.
+func sameEntry(a, b *schema.Node, depth int) bool {
+	if a == nil || b == nil || depth == 0 {
+		return (a == nil) == (b == nil)
+	}
+	same := func(a, b *schema.Node) bool { return sameEntry(a, b, depth-1) }
+	return a.Name == b.Name && a.Doc == b.Doc && a.Types == b.Types && a.Line == b.Line && a.Required() == b.Required() &&
+		same(a.Elem, b.Elem) && same(a.Rest, b.Rest) &&
+		slices.EqualFunc(slices.Collect(a.Keys()), slices.Collect(b.Keys()), same) &&
+		slices.EqualFunc(slices.Collect(a.Values()), slices.Collect(b.Values()), same)
+}
+
+func expectLazyEqualsWhole(t *testing.T, text string, whole *schema.Node) {
+	lazy := schema.Lazy(text)()
+	var lookups sync.WaitGroup
+	for key := range whole.Keys() {
+		lookups.Go(func() {
+			if !sameEntry(lazy.Key(key.Name), whole.Key(key.Name), 4) {
+				t.Errorf("%s differs when it is read on demand", key.Name)
+			}
+		})
+	}
+	if lookups.Wait(); !sameEntry(lazy, whole, 4) {
+		t.Error("the root differs when it is read on demand")
+	}
+}
+
+func TestEntriesReadOnDemandEqualTheWhole(t *testing.T) {
+	for _, text := range []string{sampleText, ". @all\na bool\n@all table\n  b [@all]", "a @b\n@b @c\n  x bool\n@c table\n  y @b\n\"d e\" @c alias=f"} {
+		whole, err := schema.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectLazyEqualsWhole(t, text, whole)
 	}
 }
 
@@ -84,6 +123,9 @@ func FuzzParse(f *testing.F) {
 		}
 		if err != nil && !strings.HasPrefix(err.Error(), "catalogue line ") {
 			t.Errorf("no line in %q", err)
+		}
+		if err == nil {
+			expectLazyEqualsWhole(t, text, root)
 		}
 	})
 }

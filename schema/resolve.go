@@ -5,7 +5,12 @@ import "fmt"
 // resolveReferences first completes the definitions that are themselves references,
 // so that their users inherit all of it.
 func (p *parser) resolveReferences() error {
-	for _, ref := range p.references {
+	// Reading a definition may add references.
+	for i := 0; i < len(p.references); i++ {
+		ref := p.references[i]
+		if err := p.read(p.sectionOf(ref.name)); err != nil {
+			return err
+		}
 		if ref.from.definition != nil {
 			return fmt.Errorf("catalogue line %d: a type may name only one definition outside brackets", ref.from.Line)
 		}
@@ -13,12 +18,12 @@ func (p *parser) resolveReferences() error {
 			return fmt.Errorf("catalogue line %d: %s is not defined", ref.from.Line, ref.name)
 		}
 	}
-	resolved := map[*Node]bool{}
 	for _, ref := range p.references {
-		if !resolve(ref.from, resolved, len(p.definitions)) {
+		if !resolve(ref.from, p.resolved, len(p.definitions)) {
 			return fmt.Errorf("catalogue line %d: %s is defined as itself", ref.from.Line, ref.name)
 		}
 	}
+	p.references = p.references[:0]
 	return nil
 }
 
