@@ -1,5 +1,10 @@
 // Command sbx-ls checks, explains and enforces coding agents' sandbox configuration, on the
 // command line and as a language server. This package holds flags and printing, and no logic.
+//
+// Following a container's CPU quota would slow every start, and little of our work is parallel.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 import (

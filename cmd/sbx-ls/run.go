@@ -35,13 +35,15 @@ func (a *app) runCommand() *cobra.Command {
 		if len(args) == 0 {
 			return errors.New("usage: sbx-ls " + command.Use)
 		}
-		run.Prepare()
+		request.Trace = request.Trace || *apply
+		request = a.onTerminal(request, output)
+		request.Standby = run.NewStandby(a.machine(), args, request.Streams)
+		defer request.Standby.Close()
 		subject, err := a.subject(flags)
 		if err != nil {
 			return err
 		}
-		request.Trace = request.Trace || *apply
-		result, err := subject.Run(command.Context(), a.onTerminal(request, output))
+		result, err := subject.Run(command.Context(), request)
 		if err != nil {
 			return exitError{analysis.ExitRefused, err}
 		}

@@ -38,6 +38,8 @@ type RunRequest struct {
 	Notice func(sentence string)
 	// Progress is told of work that may take a while.
 	Progress func(message string)
+	// Standby, if set, was begun for this command while the subject was loading.
+	Standby *run.Standby
 }
 
 // Question is something that the user must agree to before a run. Its text is plain and may hold
@@ -209,5 +211,6 @@ func (r *pendingRun) launch(ctx context.Context) (run.Outcome, error) {
 	}
 	return run.Launch(ctx, run.Job{
 		Policy: r.enforced, Machine: r.Request.Machine, Argv: r.Argv, Streams: r.Streams, Trace: r.Trace, Progress: r.Progress,
+		Standby: r.Standby,
 	})
 }

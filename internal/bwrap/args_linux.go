@@ -29,33 +29,22 @@ func (inv *invocation) pass(file *os.File, err error) string {
 		return ""
 	}
 	inv.files = append(inv.files, file)
-	return strconv.Itoa(2 + len(inv.files))
+	return strconv.Itoa(firstPassedFD + len(inv.files) - 1)
 }
 
 // passData hands over bytes, which then show in no process listing.
-func (inv *invocation) passData(data []byte) string {
+func (inv *invocation) passData(data []byte) string { return inv.pass(newDataFile(data)) }
+
+func newDataFile(data []byte) (*os.File, error) {
 	fd, err := unix.MemfdCreate("sbx-ls", unix.MFD_CLOEXEC)
 	if err != nil {
-		return inv.pass(nil, err)
+		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), "memfd")
 	if _, err = file.WriteAt(data, 0); err != nil {
 		file.Close()
 	}
-	return inv.pass(file, err)
-}
-
-func (inv *invocation) close() {
-	for _, file := range inv.files {
-		file.Close()
-	}
-}
-
-// passOptions returns the arguments that stand for all the options.
-func (inv *invocation) passOptions() []string {
-	joined, err := joinWithNUL(inv.options)
-	inv.err = errors.Join(inv.err, err)
-	return []string{"--args", inv.passData([]byte(joined))}
+	return file, err
 }
 
 // joinWithNUL ends each field with a NUL, and refuses a field that would so turn into several.

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -63,6 +62,14 @@ func acquire(plan *Plan, stateDir string) (*lease, *Plan, error) {
 	reduced := *plan
 	reduced.Steps = slices.DeleteFunc(slices.Clone(plan.Steps), func(step Step) bool { return isImpossible(step.Path) })
 	return l, &reduced, nil
+}
+
+// descriptors hold the lease for as long as any process has them open, unless it is released.
+func (l *lease) descriptors() []int {
+	if l.record == nil {
+		return l.locks
+	}
+	return append(slices.Clip(l.locks), int(l.record.Fd()))
 }
 
 // modeOf keeps a placeholder private if it stands for something secret, in case that is put in it.
@@ -138,7 +145,7 @@ func cannotBeCreated(name string, err error) bool {
 // release removes the placeholders that no other run holds.
 func (l *lease) release() {
 	for _, lock := range l.locks {
-		// A child between fork and exec shares the lock, so closing is not enough.
+		// The watchdog shares the lock, so closing is not enough.
 		_ = unix.Flock(lock, unix.LOCK_UN)
 		unix.Close(lock)
 	}
@@ -151,9 +158,6 @@ func (l *lease) release() {
 
 // removeUnheld only ever removes marked, empty folders. One that has gained content loses its mark.
 func removeUnheld(names []string) {
-	// The last close of a removed folder may wait for the disk, so those waits overlap.
-	var closing sync.WaitGroup
-	defer closing.Wait()
 	for _, name := range slices.Backward(names) {
 		lock, err := lockFolder(name, unix.LOCK_EX|unix.LOCK_NB)
 		if err != nil {
@@ -165,7 +169,7 @@ func removeUnheld(names []string) {
 			}
 		}
 		_ = unix.Flock(lock, unix.LOCK_UN)
-		closing.Go(func() { unix.Close(lock) })
+		unix.Close(lock)
 	}
 }
 

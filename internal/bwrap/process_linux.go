@@ -25,13 +25,16 @@ type Process struct {
 	// The caller closes it.
 	Proxy *os.File
 
-	command      Command
-	cmd          *exec.Cmd
-	statusPipe   *os.File
-	status       *bufio.Scanner
-	gate, helper *os.File
-	lease        *lease
-	watchdog     *watchdog.Watchdog
+	watchdog *watchdog.Watchdog
+	command  Command
+	cmd      *exec.Cmd
+	// An idle bubblewrap reads options and filter once trigger is closed.
+	trigger, options, filter *os.File
+	// gate is a pipe on which bubblewrap waits before it starts the command.
+	gate               *os.File
+	statusPipe, helper *os.File
+	status             *bufio.Scanner
+	lease              *lease
 	// initPID is the first process in the sandbox, and leads the command's process group.
 	initPID, initFD int
 	killed          atomic.Bool
@@ -79,14 +82,20 @@ func (p *Process) Signal(signal syscall.Signal) error {
 func (p *Process) Kill() {
 	p.killed.Store(true)
 	_ = p.Signal(syscall.SIGKILL)
-	_ = syscall.Kill(-p.watchdog.Group(), syscall.SIGKILL)
+	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
 }
 
 // Wait returns the command's exit code, which is 128+n after signal n, as in a shell. An error
 // means that the sandbox could not be set up, and that the command never ran.
 func (p *Process) Wait() (int, error) {
+	code, ran := p.awaitEnd()
+	if ran && p.initFD >= 0 {
+		// The sandbox is known to be empty, so clean up while bubblewrap is on its way out.
+		defer p.collect()
+	} else {
+		p.collect()
+	}
 	defer p.lease.release()
-	code, ran := p.reap()
 	if ran {
 		return code, nil
 	}
@@ -99,9 +108,14 @@ func (p *Process) Wait() (int, error) {
 	return diagnose(p.command)
 }
 
-// reap waits until nothing runs in the sandbox. Until then its placeholders must stay.
-func (p *Process) reap() (code int, ran bool) {
-	_ = p.cmd.Wait()
+func (p *Process) reap() {
+	p.awaitEnd()
+	p.collect()
+}
+
+// awaitEnd waits until nothing runs in the sandbox. Until then its placeholders must stay.
+func (p *Process) awaitEnd() (code int, ran bool) {
+	code, ran = p.readStatus("exit-code")
 	if p.initFD >= 0 {
 		_ = unix.PidfdSendSignal(p.initFD, unix.SIGKILL, nil, 0)
 		for exited := []unix.PollFd{{Fd: int32(p.initFD), Events: unix.POLLIN}}; p.initHasChildren(); {
@@ -111,10 +125,13 @@ func (p *Process) reap() (code int, ran bool) {
 		}
 		unix.Close(p.initFD)
 	}
-	p.watchdog.Dismiss()
-	code, ran = p.readStatus("exit-code")
-	p.closeChannels()
 	return code, ran
+}
+
+func (p *Process) collect() {
+	_ = p.cmd.Wait()
+	p.watchdog.Dismiss()
+	p.closeChannels()
 }
 
 // initHasChildren lets the usual run skip the wait for the kernel to take the namespaces apart.
@@ -125,7 +142,5 @@ func (p *Process) initHasChildren() bool {
 }
 
 func (p *Process) closeChannels() {
-	for _, channel := range []*os.File{p.statusPipe, p.gate, p.helper} {
-		channel.Close()
-	}
+	closeAll(p.gate, p.trigger, p.options, p.filter, p.statusPipe, p.helper)
 }

@@ -1,13 +1,10 @@
 package bwrap
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
-	"syscall"
 
 	"github.com/sbx-ls/sbx-ls/policy"
 )
@@ -34,6 +31,8 @@ type Command struct {
 	Proxied bool
 	// StateDir is where placeholders are recorded.
 	StateDir string
+	// Standby, if set, saves time if it guessed this command.
+	Standby *Standby
 
 	Argv []string
 	// Env is the command's whole environment. Bubblewrap and the tracer start with none.
@@ -41,6 +40,9 @@ type Command struct {
 	// A stream that is an *os.File is passed straight through.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+
+	// locks are the descriptors of the lease.
+	locks []int
 }
 
 // Start starts a command in its sandbox. The sandbox dies with the thread that started it, which
@@ -50,7 +52,7 @@ func Start(c Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Plan = plan
+	c.Plan, c.locks = plan, lease.descriptors()
 	pinsLinks := slices.ContainsFunc(plan.Steps, func(step Step) bool { return step.Action == PinLink })
 	process, err := start(c, pinsLinks || len(plan.Steps) > maxBubblewrapSteps)
 	if errors.Is(err, errCannotMount) {
@@ -80,60 +82,38 @@ func start(c Command, helperMounts bool) (*Process, error) {
 }
 
 func spawn(c Command, helperMounts bool) (*Process, error) {
-	watch := takeWatch()
-	if watch.err != nil {
-		return nil, watch.err
-	}
 	var inv invocation
-	defer inv.close()
-	process := &Process{command: c, initFD: -1, watchdog: watch.watchdog, gate: watch.gate}
-	process.openChannels(&inv, watch.gateEnd)
+	defer func() { closeAll(inv.files...) }()
 	inv.addIsolation(c)
-	argv := c.Argv
+	argv, helper := c.Argv, (*os.File)(nil)
 	job := helperJob{Listen: c.Proxied, Dir: c.Plan.Dir, Argv: c.Argv, Env: c.Env}
 	if helperMounts || job.Listen || len(c.Argv)+3*len(c.Env) > maxBubblewrapArguments {
-		argv, process.helper = inv.addHelper(job, c.Plan.Steps, helperMounts)
+		argv, helper = inv.addHelper(job, c.Plan.Steps, helperMounts)
 	} else {
 		inv.addSteps(c.Plan.Steps)
 		inv.addEnvironment(c.Env)
 	}
-	line := slices.Concat(c.Tracer, []string{c.Program}, inv.passOptions(), []string{"--"}, argv)
-	process.cmd = &exec.Cmd{
-		Path: line[0], Args: line, Env: []string{}, Dir: "/", ExtraFiles: inv.files,
-		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, WaitDelay: outputGrace,
-	}
-	err := inv.err
+	options, optionsErr := joinWithNUL(inv.options)
+	filter, filterErr := seccompFilter(c.Policy, c.Tracer != nil)
+	var process *Process
+	err := errors.Join(inv.err, optionsErr, filterErr)
 	if err == nil {
-		err = process.startWatched()
+		process, err = c.Standby.idle(idleCommand(c, argv, inv.files))
 	}
 	if err != nil {
-		process.watchdog.Dismiss()
-		process.closeChannels()
+		helper.Close()
+		return nil, err
+	}
+	process.command, process.helper = c, helper
+	if err := process.instruct(options, filter); err != nil {
+		process.abandon()
 		return nil, err
 	}
 	return process, nil
 }
 
-// openChannels gives bubblewrap a pipe to report on, and one to wait on before it starts the command.
-func (p *Process) openChannels(inv *invocation, gateEnd *os.File) {
-	status, statusEnd, statusErr := os.Pipe()
-	p.statusPipe, p.status = status, bufio.NewScanner(status)
-	inv.add("--json-status-fd", inv.pass(statusEnd, statusErr), "--block-fd", inv.pass(gateEnd, nil))
-}
-
-// startWatched leaves no moment at which our death would spare the sandbox. Its first process ties
-// itself to its parent only as the command starts. Until the gate opens it is in the watchdog's
-// group, and from then on the watchdog has its number. That group is also out of the terminal's
-// reach, where bubblewrap would die of a Ctrl+C meant for the command.
-func (p *Process) startWatched() error {
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.watchdog.Group()}
-	return p.cmd.Start()
-}
-
 func (inv *invocation) addIsolation(c Command) {
-	filter, err := seccompFilter(c.Policy, c.Tracer != nil)
-	inv.err = errors.Join(inv.err, err)
-	inv.add("--seccomp", inv.passData(filter), "--cap-drop", "ALL", "--chdir", c.Plan.Dir)
+	inv.add("--seccomp", filterFD, "--cap-drop", "ALL", "--chdir", c.Plan.Dir)
 	inv.add("--unshare-user", "--unshare-pid", "--unshare-ipc", "--new-session", "--die-with-parent")
 	if c.Policy.Network.Mode != policy.NetworkOpen {
 		inv.add("--unshare-net")

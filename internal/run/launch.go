@@ -38,6 +38,8 @@ type Job struct {
 	Trace bool
 	// Progress, if set, is told of work that may take a while.
 	Progress func(message string)
+	// Standby, if set, is from NewStandby.
+	Standby *Standby
 }
 
 // Outcome is how a command ended.

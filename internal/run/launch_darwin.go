@@ -87,6 +87,3 @@ func (l *launch) streamLog(tag string) (finish func(), err error) {
 		_ = stream.Wait()
 	}, nil
 }
-
-// Prepare has nothing to begin here.
-func Prepare() {}

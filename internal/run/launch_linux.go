@@ -12,6 +12,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/bwrap"
 	"github.com/sbx-ls/sbx-ls/internal/run/trace"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // Backend names this machine's sandbox.
@@ -22,8 +23,18 @@ const installBubblewrap = `Install it with one of:
   sudo dnf install bubblewrap
   sudo pacman -S bubblewrap`
 
-// Prepare lets a process that will run one command begin on it while the policy is still loading.
-func Prepare() { bwrap.Prepare() }
+// Standby is a sandbox that has been begun ahead of its policy.
+type Standby = bwrap.Standby
+
+// NewStandby begins on a command while its policy is still loading, and runs nothing of it. The
+// caller passes the result on in the Job, and closes it.
+func NewStandby(m *format.Machine, argv []string, streams Streams) *Standby {
+	program, err := FindProgram(m, nil, "bwrap")
+	if err != nil {
+		return nil
+	}
+	return bwrap.NewStandby(bwrap.Command{Program: program, Argv: argv, Stdin: streams.Stdin, Stdout: streams.Stdout, Stderr: streams.Stderr})
+}
 
 // Sweep removes what killed runs have left in the workspaces.
 func Sweep(stateDir string) { bwrap.Sweep(stateDir) }
@@ -55,7 +66,8 @@ func (l *launch) run(ctx context.Context) (int, error) {
 	defer stop()
 	process, err := bwrap.Start(bwrap.Command{
 		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, Proxied: server != nil, StateDir: l.Machine.StateDir(),
-		Argv: l.Argv, Env: l.environment(server, bwrap.ProxyPort), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,
+		Standby: l.Standby,
+		Argv:    l.Argv, Env: l.environment(server, bwrap.ProxyPort), Stdin: l.Stdin, Stdout: l.Stdout, Stderr: l.Stderr,
 	})
 	if err != nil {
 		return 0, err

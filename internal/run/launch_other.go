@@ -17,6 +17,3 @@ func (*launch) run(context.Context) (int, error) {
 
 // Sweep has nothing to remove where nothing runs.
 func Sweep(string) {}
-
-// Prepare has nothing to begin here.
-func Prepare() {}

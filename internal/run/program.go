@@ -14,7 +14,8 @@ import (
 )
 
 // FindProgram looks on our own PATH for a program that we will run outside the sandbox. It passes
-// over any that a repository or a confined command could have put there.
+// over any that a repository or a confined command could have put there. With no policy, that is
+// any outside the system's folders.
 func FindProgram(m *format.Machine, p *policy.Policy, name string) (string, error) {
 	passedOver := ""
 	for _, dir := range filepath.SplitList(m.Getenv("PATH")) {
@@ -26,12 +27,12 @@ func FindProgram(m *format.Machine, p *policy.Policy, name string) (string, erro
 		if info, err := os.Stat(files.Native(program)); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			continue
 		}
-		if isSystemFolder(dir) || !isWithinReach(m, p, path.Join(dir, name)) && !isWithinReach(m, p, program) {
+		if isSystemFolder(dir) || p != nil && !isWithinReach(m, p, path.Join(dir, name)) && !isWithinReach(m, p, program) {
 			return files.Native(program), nil
 		}
 		passedOver = program
 	}
-	if passedOver != "" {
+	if passedOver != "" && p != nil {
 		return "", fmt.Errorf("the only %s on PATH is %s, where a repository or a sandboxed command could have put it", name, p.Display(passedOver))
 	}
 	return "", fmt.Errorf("%s is not installed, or not on PATH", name)

@@ -47,7 +47,7 @@ func startSeatbelt(executable string, profile *seatbelt.Profile, dir string, arg
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}}
 	var err error
-	if p.watchdog, err = watchdog.Start(); err != nil {
+	if p.watchdog, err = watchdog.Start(0); err != nil {
 		return nil, err
 	}
 	if err = p.cmd.Start(); err != nil {

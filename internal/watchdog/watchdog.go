@@ -5,7 +5,6 @@ package watchdog
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"strconv"
 	"syscall"
 )
@@ -15,38 +14,45 @@ const script = `while read -r target; do [ -n "$target" ] || exit; set -- "$@" "
 
 // Watchdog is a shell that waits on a pipe from us. It kills its targets and its own process group.
 type Watchdog struct {
-	shell    *exec.Cmd
+	pid      int
 	lifeline *os.File
 }
 
-// Start returns a watchdog that keeps the held files open until its work is done, so that whoever
-// waits for them to close does not take our death for a signal to go on.
-func Start(held ...*os.File) (*Watchdog, error) {
+// Start returns a watchdog in the given process group, or for 0 in a new one. It keeps the held
+// descriptors open until its work is done, so that nobody takes our death for their release.
+func Start(group int, held ...int) (*Watchdog, error) {
 	watched, lifeline, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer watched.Close()
-	shell := &exec.Cmd{
-		Path: "/bin/sh", Args: []string{"sh", "-c", script}, Env: []string{}, Dir: "/", Stdin: watched, ExtraFiles: held,
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	input := watched.Fd()
+	descriptors := []uintptr{input, input, input}
+	for _, fd := range held {
+		descriptors = append(descriptors, uintptr(fd))
 	}
-	if err := shell.Start(); err != nil {
+	pid, err := syscall.ForkExec("/bin/sh", []string{"sh", "-c", script}, &syscall.ProcAttr{
+		Dir: "/", Files: descriptors, Sys: &syscall.SysProcAttr{Setpgid: true, Pgid: group},
+	})
+	if err != nil {
 		lifeline.Close()
 		return nil, fmt.Errorf("cannot start the shell that ends the command if sbx-ls is killed: %w", err)
 	}
-	return &Watchdog{shell, lifeline}, nil
+	return &Watchdog{pid, lifeline}, nil
 }
 
 // Group is the watchdog's process group. A child started in it is watched from its first moment.
-func (w *Watchdog) Group() int { return w.shell.Process.Pid }
+func (w *Watchdog) Group() int { return w.pid }
 
 // Add names a target: a process, or as its negative, a process group.
 func (w *Watchdog) Add(target int) { _, _ = w.lifeline.WriteString(strconv.Itoa(target) + "\n") }
 
 // Dismiss ends the watch without killing anything.
 func (w *Watchdog) Dismiss() {
+	if w == nil {
+		return
+	}
 	_, _ = w.lifeline.WriteString("\n")
 	w.lifeline.Close()
-	go func() { _ = w.shell.Wait() }()
+	go func() { _, _ = syscall.Wait4(w.pid, nil, 0, nil) }()
 }
