@@ -1,13 +1,13 @@
 package lsp_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strconv"
+	"runtime"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/sbx-ls/sbx-ls/lsp/lsptest"
 )
@@ -23,13 +23,13 @@ var samplePlaces = map[string]string{
 	"seatbelt":     "ws/profile.sb",
 }
 
-// TestTyping types each sample a character at a time. SBX_LS_SAMPLES names another folder of
-// samples, laid out like testdata/typing, and SBX_LS_KEYSTROKES has longer ones typed in that many bursts.
+// heapSlack allows for the parts of a catalogue that are read on first use, and for buffers.
+const heapSlack = 1 << 20
+
+// TestTyping types each sample a character at a time, and leaves the server no larger than opening
+// it does. SBX_LS_SAMPLES names another folder of samples, laid out like testdata/typing.
 func TestTyping(t *testing.T) {
-	dir := os.Getenv("SBX_LS_SAMPLES")
-	if dir == "" {
-		dir = "testdata/typing"
-	}
+	dir := cmp.Or(os.Getenv("SBX_LS_SAMPLES"), "testdata/typing")
 	samples, err := filepath.Glob(filepath.Join(dir, "*", "*"))
 	if err != nil || len(samples) == 0 {
 		t.Fatalf("no samples in %s: %v", dir, err)
@@ -42,52 +42,96 @@ func TestTyping(t *testing.T) {
 				t.Fatal(err)
 			}
 			s := start(t, nil, pulling)
-			typeOut(s, s.uri(samplePlaces[kind]), string(content))
+			typist := &typist{session: s, uri: s.uri(samplePlaces[kind]), lines: []string{""}}
+			s.Open(typist.uri, string(content))
+			opened := typist.liveHeap()
+			s.Splice(typist.uri, 0, len(content), "")
+			for _, key := range string(content) {
+				typist.press(string(key))
+			}
+			typist.ask(typist.aboutWholeFile()...)
+			typed := typist.liveHeap()
+			t.Logf("%d keystrokes, %d requests; live heap %d bytes when opened, %d when typed", s.Version(typist.uri)-2, typist.requests, opened, typed)
+			if typed > opened+heapSlack {
+				t.Error("the heap grew")
+			}
 		})
 	}
 }
 
-func typeOut(s *session, uri, content string) {
-	s.Open(uri, "")
-	burst := 1
-	if most, err := strconv.Atoi(os.Getenv("SBX_LS_KEYSTROKES")); err == nil {
-		burst += len(content) / most
+// typist appends to one buffer.
+type typist struct {
+	*session
+	uri      string
+	lines    []string
+	requests int
+}
+
+func (t *typist) press(key string) {
+	offset := len(t.Text(t.uri))
+	if key != "\r" && key != "\n" {
+		t.lines[len(t.lines)-1] += key
+	} else if key == "\r" || !strings.HasSuffix(t.Text(t.uri), "\r") {
+		t.lines = append(t.lines, "")
 	}
-	for end := 0; end < len(content); {
-		offset := end
-		for end = min(offset+burst, len(content)); end < len(content) && !utf8.RuneStart(content[end]); {
-			end++
-		}
-		s.Splice(uri, offset, offset, content[offset:end])
-		requests := []int64{
-			s.Send("textDocument/completion", s.At(uri, end)),
-			s.Send("textDocument/hover", s.At(uri, offset)),
-			s.Send("textDocument/diagnostic", lsptest.Document(uri)),
-		}
-		if content[end-1] == '\n' && end < 2000 || end == len(content) {
-			everywhere := M{"textDocument": M{"uri": uri}, "range": s.Find(uri, content[:end])}
-			for _, method := range []string{"documentSymbol", "documentLink", "codeLens", "codeAction"} {
-				requests = append(requests, s.Send("textDocument/"+method, everywhere))
-			}
-		}
-		for _, id := range requests {
-			response := s.Response(id)
-			checkRanges(s, content[:end], response.Body)
-			if response.Err != nil || s.T.Failed() {
-				s.T.Fatalf("after %q: %v", content[max(0, end-200):end], response.Err)
-			}
+	t.Splice(t.uri, offset, offset, key)
+	t.ask(
+		t.Send("textDocument/completion", t.At(t.uri, offset+len(key))),
+		t.Send("textDocument/hover", t.At(t.uri, offset)),
+		t.Send("textDocument/diagnostic", lsptest.Document(t.uri)),
+	)
+	if key == "\n" && offset < 2000 {
+		t.ask(t.aboutWholeFile()...)
+	}
+}
+
+func (t *typist) aboutWholeFile() (requests []int64) {
+	everywhere := M{"textDocument": M{"uri": t.uri}, "range": t.Find(t.uri, t.Text(t.uri))}
+	for _, method := range []string{"documentSymbol", "documentLink", "codeLens", "codeAction"} {
+		requests = append(requests, t.Send("textDocument/"+method, everywhere))
+	}
+	return requests
+}
+
+func (t *typist) ask(requests ...int64) {
+	t.requests += len(requests)
+	for _, id := range requests {
+		response := t.Response(id)
+		t.checkRanges(response.Body)
+		if typed := t.Text(t.uri); response.Err != nil || t.T.Failed() {
+			t.T.Fatalf("after %q: %v", typed[max(0, len(typed)-200):], response.Err)
 		}
 	}
 }
 
 // checkRanges fails the test for a range outside the text. Edits of other files are left out.
-func checkRanges(s *session, text string, body json.RawMessage) {
+func (t *typist) checkRanges(body json.RawMessage) {
+	if strings.Contains(string(body), `"kind":"create"`) {
+		return
+	}
 	seen := map[string]bool{}
 	for _, part := range strings.Split(string(body), `"range":`)[1:] {
-		spelled := part[:strings.Index(part, "}}")+2]
-		if !seen[spelled] && !strings.Contains(string(body), `"kind":"create"`) {
+		if spelled := part[:strings.Index(part, "}}")+2]; !seen[spelled] {
 			seen[spelled] = true
-			s.Offsets(text, lsptest.As[lsptest.Range](s.T, []byte(spelled)))
+			found := lsptest.As[lsptest.Range](t.T, []byte(spelled))
+			if cmp.Or(found.End.Line-found.Start.Line, found.End.Character-found.Start.Character) < 0 || found.End.Line >= len(t.lines) {
+				t.T.Errorf("the range %v is not in the text", found)
+				return
+			}
+			for _, at := range []lsptest.Position{found.Start, found.End} {
+				t.Offsets(t.lines[at.Line], lsptest.Range{End: lsptest.Position{Character: at.Character}})
+			}
 		}
 	}
+}
+
+// liveHeap is that of the whole test process, once the server has analysed the buffer.
+func (t *typist) liveHeap() uint64 {
+	t.pull(t.uri)
+	t.Take("workspace/diagnostic/refresh")
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first only ages what pools hold
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
 }

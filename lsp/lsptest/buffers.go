@@ -157,12 +157,15 @@ func (e *Editor) places(text string) func(func(int, Position) bool) {
 }
 
 func (e *Editor) position(text string, offset int) (position Position) {
-	for at, found := range e.places(text) {
-		if at > offset {
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	for at, found := range e.places(text[start:]) {
+		if start+at > offset {
 			break
 		}
 		position = found
 	}
+	above := text[:start]
+	position.Line += strings.Count(above, "\n") + strings.Count(above, "\r") - strings.Count(above, "\r\n")
 	return position
 }
 
