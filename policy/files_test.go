@@ -107,7 +107,7 @@ func randomRules(random *rand.Rand, count int) (rules policy.FileRules) {
 func TestTheIndexAgreesWithTheRules(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
-		rules := randomRules(random, 8)
+		rules := randomRules(random, 1+random.IntN(60))
 		index := rules.Index()
 		for range 20 {
 			if name := "/" + randomPath(random, pathParts); index.Match(nil, policy.Read, name) != rules.Match(nil, policy.Read, name) {

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -16,6 +17,9 @@ type RuleIndex struct {
 	lastNamed map[string]map[string]int32
 }
 
+// fewRules are quicker read through than filed.
+const fewRules = 24
+
 // Index prepares the rules for repeated matching.
 func (rules FileRules) Index() *RuleIndex {
 	all := make([]*FileRule, len(rules))
@@ -27,6 +31,9 @@ func (rules FileRules) Index() *RuleIndex {
 
 // IndexRules is Index for a selection of rules, in their order.
 func IndexRules(rules []*FileRule) *RuleIndex {
+	if len(rules) <= fewRules {
+		return &RuleIndex{rules: rules}
+	}
 	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]map[string]int32{}}
 	for i := range rules {
 		chains, key := index.last, rules[i].Pattern.Base
@@ -57,6 +64,14 @@ func (x *RuleIndex) Match(disk Disk, op Op, name string) *FileRule {
 
 // MatchAmong is Match for the first count rules only.
 func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRule {
+	if x.last == nil {
+		for _, rule := range slices.Backward(x.rules[:count]) {
+			if rule.Ops&op != 0 && rule.Covers(disk, name) {
+				return rule
+			}
+		}
+		return nil
+	}
 	found := int32(0)
 	follow := func(at int32) {
 		for ; at > found; at = x.previous[at] {

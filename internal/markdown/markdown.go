@@ -40,12 +40,11 @@ func Cell(line string) string { return strings.ReplaceAll(line, "|", `\|`) }
 
 // Paragraphs joins the parts that are not blank.
 func Paragraphs(parts []string) string {
-	var out strings.Builder
+	kept := make([]string, 0, 8)
 	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" && out.Len() > 0 {
-			out.WriteString("\n\n")
+		if part = strings.TrimSpace(part); part != "" {
+			kept = append(kept, part)
 		}
-		out.WriteString(part)
 	}
-	return out.String()
+	return strings.Join(kept, "\n\n")
 }

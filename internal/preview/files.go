@@ -58,9 +58,10 @@ func (b *builder) sortRules(rules policy.FileRules, op policy.Op, label string) 
 	index := policy.IndexRules(candidates)
 	for i, rule := range candidates {
 		sample := rule.Pattern.Sample()
-		beneath, winner := index.MatchAmong(i, nil, op, sample), index.Match(nil, op, sample)
-		if b.changes(rule, beneath, op) && (winner == nil || !overrides(winner, rule)) {
-			b.place(lists, rule, beneath)
+		if beneath := index.MatchAmong(i, nil, op, sample); b.changes(rule, beneath, op) {
+			if winner := index.Match(nil, op, sample); winner == nil || !overrides(winner, rule) {
+				b.place(lists, rule, beneath)
+			}
 		}
 	}
 	for verdict, builtIn := range lists.builtIn {
@@ -166,6 +167,9 @@ func (b *builder) describeRule(rule *policy.FileRule) Phrase {
 // fold adds built-in rules in few words. A hover names a group without its members, and leaves
 // out the hidden places that belong to the agent.
 func (b *builder) fold(into *list, rules []*policy.FileRule) {
+	if len(rules) == 0 {
+		return
+	}
 	var groups []string
 	members := map[string][]*policy.FileRule{}
 	for _, rule := range rules {

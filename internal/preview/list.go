@@ -61,12 +61,12 @@ func (l *list) joined() Row {
 	for _, item := range l.items {
 		joined.extend(", ", item)
 	}
-	switch rules := text.Counted(l.more, "more rule"); {
+	switch {
 	case l.more == 0:
 	case len(l.items) == 0:
 		joined.Text = words("see " + text.Counted(l.considered, "rule"))
 	default:
-		joined.Text = joined.Text.then(" and " + rules)
+		joined.Text = joined.Text.then(" and " + text.Counted(l.more, "more rule"))
 	}
 	return joined
 }

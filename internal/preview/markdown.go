@@ -14,7 +14,7 @@ import (
 // alone, as suits a hover. Otherwise each origin links to its line.
 func (p *Preview) Markdown(here policy.Origin) string {
 	out := &markdownWriter{policy: p.policy, here: here}
-	out.Grow(1536)
+	out.Grow(2048)
 	if p.Title != "" {
 		out.WriteString("# " + markdown.Text(p.Title) + "\n\n" + markdown.Text(p.Summary) + "\n\n")
 	}
@@ -29,7 +29,8 @@ func (p *Preview) Markdown(here policy.Origin) string {
 	for _, section := range p.Sections {
 		out.section(section, p.Title != "")
 	}
-	return strings.TrimRight(out.String(), "\n") + "\n"
+	// Each part ends in a blank line.
+	return strings.TrimSuffix(out.String(), "\n")
 }
 
 type markdownWriter struct {
@@ -68,8 +69,12 @@ func (w *markdownWriter) statement(item Row) {
 }
 
 func (p Phrase) markdown() string {
+	size := 0
+	for _, piece := range p {
+		size += len(piece.Text) + len("**``**")
+	}
 	var line strings.Builder
-	line.Grow(16 * len(p))
+	line.Grow(size)
 	for i, piece := range p {
 		if piece.Alarming && (i == 0 || !p[i-1].Alarming) {
 			line.WriteString("**")
