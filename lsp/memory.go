@@ -1,6 +1,18 @@
 package lsp
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+)
+
+// growStack gives the reader the stack that an analysis needs while there are few frames to move.
+// Growing it by stages, deep in one, reads in about 0.6 MB of the program's tables.
+//
+//go:noinline
+func growStack() {
+	var room [40 << 10]byte
+	runtime.KeepAlive(&room)
+}
 
 // tuneCollector is for the reader. Each edit discards a parse of the whole file, so by default a
 // large one pays for a collection on every second keystroke. A small one does not, and with a huge
