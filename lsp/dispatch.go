@@ -34,7 +34,6 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (result 
 func (s *server) called(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch method := request.Method(); {
 	case s.phase == starting && method == protocol.MethodInitialize:
-		growStack()
 		return inline(request, s.initialize)
 	case s.phase == starting:
 		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "the first request must be initialize")

@@ -124,6 +124,9 @@ type forgivingStream struct {
 }
 
 func (f forgivingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	if f.server.phase == starting {
+		growStack()
+	}
 	for {
 		message, size, err := f.Stream.Read(ctx)
 		bad, skipped := errors.AsType[*wire.BadMessage](err)
