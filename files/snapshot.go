@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -171,6 +172,25 @@ func (s *Snapshot) List(dir string) []Entry {
 
 // Scan lists a folder on disk without remembering it.
 func (*Snapshot) Scan(dir string) []Entry { return Scan(dir) }
+
+// Starting yields the entries of a folder whose names begin with start in either case, for
+// completion. A link has the kind of its target.
+func (s *Snapshot) Starting(dir, start string) iter.Seq[Entry] {
+	start = strings.ToLower(start)
+	return func(yield func(Entry) bool) {
+		for _, entry := range Scan(dir) {
+			if !strings.HasPrefix(strings.ToLower(entry.Name), start) {
+				continue
+			}
+			if entry.Kind == Link {
+				entry.Kind = s.Kind(path.Join(dir, entry.Name))
+			}
+			if !yield(entry) {
+				return
+			}
+		}
+	}
+}
 
 // Buffered reports whether the text of name comes from a buffer, and not from the disk.
 func (s *Snapshot) Buffered(name string) bool { return s.buffers[s.Resolve(name)] != nil }

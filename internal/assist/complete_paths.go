@@ -22,21 +22,15 @@ func (c *completer) offerPaths(entry *schema.Node) {
 		separators = `/\`
 	}
 	cut := strings.LastIndexAny(c.Prefix, separators) + 1
-	written, start := c.Prefix[:cut], strings.ToLower(c.Prefix[cut:])
+	written, start := c.Prefix[:cut], c.Prefix[cut:]
 	dir, ok := c.folderOf(written, entry)
 	if !ok {
 		return
 	}
 	limit := len(c.Items) + MaxListed
-	for _, found := range files.Scan(dir) {
+	for found := range c.file.Request.Files.Starting(dir, start) {
 		if len(c.Items) == limit {
 			return
-		}
-		if !strings.HasPrefix(strings.ToLower(found.Name), start) {
-			continue
-		}
-		if found.Kind == files.Link {
-			found.Kind = c.file.Request.Files.Kind(path.Join(dir, found.Name))
 		}
 		if found.Kind == files.Folder {
 			c.addPath(found.Name+"/", written+found.Name, CompletesFolder)

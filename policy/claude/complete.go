@@ -105,9 +105,9 @@ func (c *config) completePath(l *layer, tool, spec string) (suggestions []format
 		}
 	}
 	from, tail := cutAnchor(strings.TrimPrefix(folder, "!"))
-	for _, entry := range c.Files.Scan(path.Clean(c.anchorBase(l, from) + "/" + tail)) {
-		if !strings.HasPrefix(strings.ToLower(entry.Name), strings.ToLower(start)) || len(suggestions) >= maxSuggestedPaths {
-			continue
+	for entry := range c.Files.Starting(path.Clean(c.anchorBase(l, from)+"/"+tail), start) {
+		if len(suggestions) >= maxSuggestedPaths {
+			break
 		}
 		if text := tool + "(" + folder + quotePath(entry.Name); entry.Kind == files.Folder {
 			suggestions = append(suggestions, format.Suggestion{Text: text + "/", Detail: "folder", Partial: true},
