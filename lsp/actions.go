@@ -80,7 +80,7 @@ func (m *menu) addFixes() {
 			return
 		}
 		finding := &m.Findings()[i]
-		for _, fix := range m.Fixes(*finding) {
+		for _, fix := range m.Fixes(m.ctx, *finding) {
 			if edit := m.workspaceEdit(m.view, fix.Files); edit != nil {
 				m.actions = append(m.actions, protocol.CodeAction{
 					Title: fix.Title, Kind: new(protocol.CodeActionKindQuickFix), Edit: edit, IsPreferred: new(fix.Preferred),

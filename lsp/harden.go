@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"go.lsp.dev/protocol"
+
+	"github.com/sbx-ls/sbx-ls/internal/analysis"
 )
 
 func (c *invocation) harden() (done, error) {
@@ -18,7 +20,9 @@ func (c *invocation) harden() (done, error) {
 			return done{}, err
 		}
 	}
-	hardening, err := subject.PlanHardening(layer)
+	hardening, err := lengthy("Hardening the config", func(c *invocation) (*analysis.Hardening, error) {
+		return subject.PlanHardening(c.ctx, layer)
+	})(c)
 	if err != nil {
 		return done{}, err
 	}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,13 +22,22 @@ type Difference struct {
 
 // Diff compares what two policies declare, whatever is on disk and whether or not they load.
 // It asks both about the edges of every rule that only one of them has.
-func Diff(before, after *Policy) []Difference { return diff(before, after, false) }
+func Diff(before, after *Policy) []Difference {
+	return diff(context.Background(), before, after, false)
+}
 
-// Widenings is Wider of Diff, but does not follow the file rules that can only take access away.
-func Widenings(before, after *Policy) []Difference { return Wider(diff(before, after, true)) }
+// DiffContext is Diff that gives up when ctx ends.
+func DiffContext(ctx context.Context, before, after *Policy) ([]Difference, error) {
+	return diff(ctx, before, after, false), ctx.Err()
+}
 
-func diff(before, after *Policy, onlyWider bool) []Difference {
-	d := &differ{before: before, after: after, onlyWider: onlyWider, seen: map[[4]string]bool{}}
+// Widenings is Wider of DiffContext, but does not follow the file rules that can only take access away.
+func Widenings(ctx context.Context, before, after *Policy) ([]Difference, error) {
+	return Wider(diff(ctx, before, after, true)), ctx.Err()
+}
+
+func diff(ctx context.Context, before, after *Policy, onlyWider bool) []Difference {
+	d := &differ{ctx: ctx, before: before, after: after, onlyWider: onlyWider, seen: map[[4]string]bool{}}
 	for _, op := range []Op{Write, Read} {
 		if before.Tools == nil && after.Tools == nil {
 			d.files(op.String(), op, before.Files, after.Files)
@@ -52,11 +62,14 @@ func Wider(differences []Difference) []Difference {
 }
 
 type differ struct {
+	ctx           context.Context
 	before, after *Policy
 	onlyWider     bool
 	found         []Difference
 	seen          map[[4]string]bool
 }
+
+func (d *differ) stopped() bool { return d.ctx.Err() != nil }
 
 func (d *differ) add(difference Difference) {
 	key := [4]string{difference.Area, difference.Subject, difference.Before, difference.After}

@@ -10,20 +10,9 @@ const unlistedPort = -1
 
 func (d *differ) hosts() {
 	before, after := &d.before.Network, &d.after.Network
-	was, is := before.indexed(), after.indexed()
-	compare := func(subject, host string, port int, origin Origin) {
-		d.addVerdicts("connect", subject, was(host, port), is(host, port), origin)
-	}
-	compare("any host", Anything, unlistedPort, after.Origin)
 	removed, added := unshared(before.Hosts, after.Hosts, func(r *HostRule) HostRule {
 		return HostRule{Host: r.Host, Port: r.Port, Verdict: r.Verdict}
 	})
-	ports := []int{unlistedPort}
-	for _, rule := range slices.Concat(before.Hosts, after.Hosts) {
-		if rule.Port != 0 && !slices.Contains(ports, rule.Port) {
-			ports = append(ports, rule.Port)
-		}
-	}
 	// Unless the mode or a wildcard changed, a rule that both have decides as it did.
 	suspects := slices.Concat(added, removed)
 	if before.Mode != after.Mode || slices.ContainsFunc(suspects, (*HostRule).IsWildcard) {
@@ -31,23 +20,35 @@ func (d *differ) hosts() {
 			suspects = append(suspects, &rule)
 		}
 	}
+	d.addVerdicts("connect", "any host", before.Decide(Anything, unlistedPort).Verdict, after.Decide(Anything, unlistedPort).Verdict, after.Origin)
+	was, is := *before, *after
+	wasIndex, isIndex := HostIndex{Rules: before.Hosts}, HostIndex{Rules: after.Hosts}
 	for _, rule := range suspects {
+		if d.stopped() {
+			return
+		}
+		host := NormalizeHost(rule.Sample())
+		was.Hosts, is.Hosts = wasIndex.Candidates(host), isIndex.Candidates(host)
+		ports := []int{rule.Port}
+		if rule.Port == 0 {
+			ports = portsOf(host, slices.Concat(was.Hosts, is.Hosts))
+		}
 		for _, port := range ports {
-			if rule.Port == 0 || rule.Port == port {
-				compare(rule.String(), rule.Sample(), port, rule.Origin)
-			}
+			d.addVerdicts("connect", rule.String(), was.Decide(host, port).Verdict, is.Decide(host, port).Verdict, rule.Origin)
 		}
 	}
 }
 
-// indexed returns Decide's verdict, for many questions.
-func (n *Network) indexed() func(host string, port int) Verdict {
-	index := HostIndex{Rules: n.Hosts}
-	return func(host string, port int) Verdict {
-		few := *n
-		few.Hosts = index.Candidates(NormalizeHost(host))
-		return few.Decide(host, port).Verdict
+// portsOf returns one port for each way in which the rules can treat a host.
+func portsOf(host string, rules []HostRule) []int {
+	ports := []int{unlistedPort}
+	for _, rule := range rules {
+		if rule.Port != 0 && rule.Matches(host, rule.Port) {
+			ports = append(ports, rule.Port)
+		}
 	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
 }
 
 func (d *differ) commands() {
@@ -72,6 +73,9 @@ func (d *differ) commands() {
 		}
 	}
 	for _, rule := range suspects {
+		if d.stopped() {
+			return
+		}
 		for _, argv := range rule.Examples() {
 			compare(rule.Text, argv, rule.Origin)
 		}
@@ -91,15 +95,16 @@ func (c CommandDecision) exceeds(other CommandDecision) bool {
 
 func (d *differ) environment() {
 	before, after := d.before.Environment, d.after.Environment
+	passed, passes := before.indexed(), after.indexed()
 	compare := func(subject, name string, origin Origin) {
-		was, is := before.Passes(name), after.Passes(name)
+		was, is := passed(name), passes(name)
 		d.add(Difference{"environment", subject, passage(was), passage(is), is, origin})
 	}
 	compare("any variable", Anything, Default)
 	fill := strings.NewReplacer("*", Anything, "?", "\x01")
 	for _, step := range slices.Concat(after, before) {
 		for _, name := range step.Names {
-			if step.Action != EnvSet {
+			if step.Action != EnvSet && !d.stopped() {
 				compare(name, fill.Replace(name), step.Origin)
 			}
 		}
@@ -109,11 +114,13 @@ func (d *differ) environment() {
 		return slices.DeleteFunc(slices.Clone(steps), func(s EnvStep) bool { return s.Action != EnvSet || s.Origin.Name == BuiltIn.Name })
 	}
 	removed, added := unshared(sets(before), sets(after), func(s *EnvStep) [2]string { return [2]string{s.Names[0], s.Value} })
+	setAnew := map[string]bool{}
 	for _, step := range added {
+		setAnew[step.Names[0]] = true
 		d.add(Difference{"environment", step.Names[0], "as it was", "set", true, step.Origin})
 	}
 	for _, step := range removed {
-		if !slices.ContainsFunc(added, func(s *EnvStep) bool { return s.Names[0] == step.Names[0] }) {
+		if !setAnew[step.Names[0]] {
 			d.add(Difference{"environment", step.Names[0], "set", "not set", false, step.Origin})
 		}
 	}

@@ -28,6 +28,9 @@ const (
 )
 
 func (d *differ) files(area string, op Op, before, after FileRules) {
+	if d.stopped() {
+		return
+	}
 	removed, added := unshared(before, after, (*FileRule).key)
 	changed := slices.Concat(added, removed, reordered(before, after))
 	if len(changed) == 0 {
@@ -43,7 +46,7 @@ func (d *differ) files(area string, op Op, before, after FileRules) {
 		} else if i < len(added)+len(removed) {
 			side, settled = inBefore, rule.Verdict == Allow
 		}
-		if rule.Ops&op == 0 || settled && d.onlyWider {
+		if rule.Ops&op == 0 || settled && d.onlyWider || d.stopped() {
 			continue
 		}
 		asked := 0

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -16,7 +17,7 @@ func TestDiffMissesNoWidening(t *testing.T) {
 		before := randomRules(random, 4)
 		after := slices.Delete(slices.Clone(before), 1, 1+random.IntN(2))
 		after = slices.Insert(after, random.IntN(len(after)), randomRules(random, random.IntN(2))...)
-		if len(policy.Widenings(&policy.Policy{Files: before}, &policy.Policy{Files: after})) > 0 {
+		if wider, _ := policy.Widenings(t.Context(), &policy.Policy{Files: before}, &policy.Policy{Files: after}); len(wider) > 0 {
 			continue
 		}
 		for range 100 {
@@ -25,6 +26,22 @@ func TestDiffMissesNoWidening(t *testing.T) {
 				t.Fatalf("%s of %s opened unnoticed\nbefore %s\nafter  %s", op, name, spell(before), spell(after))
 			}
 		}
+	}
+}
+
+func TestACancelledComparisonStopsAndSaysSo(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	asked := 0
+	after := &policy.Policy{}
+	for i := range 100 {
+		after.Commands.Rules = append(after.Commands.Rules, policy.CommandRule{Text: fmt.Sprint(i), Examples: func() [][]string {
+			asked++
+			cancel()
+			return nil
+		}})
+	}
+	if _, err := policy.Widenings(ctx, &policy.Policy{}, after); err == nil || asked != 1 {
+		t.Errorf("asked about %d rules, and ended with %v", asked, err)
 	}
 }
 

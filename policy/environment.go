@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"github.com/sbx-ls/sbx-ls/internal/text"
 )
 
 // Environment is how the agent's own environment becomes a command's, step by step.
@@ -49,6 +51,25 @@ func (e Environment) Apply(environ []string) []string {
 // Passes reports whether a variable of the agent reaches commands with its value.
 func (e Environment) Passes(name string) bool {
 	return !slices.ContainsFunc(e, func(step EnvStep) bool { return step.removes(name) })
+}
+
+// indexed returns Passes, for many questions. Each is put only to the names that start as it does.
+func (e Environment) indexed() func(name string) bool {
+	var keeps, singles Environment
+	var byStart text.Prefixes
+	for _, step := range e {
+		if step.Action == EnvKeepOnly {
+			keeps = append(keeps, step)
+			continue
+		}
+		for i, name := range step.Names {
+			byStart.Add(strings.ToUpper(name[:strings.IndexAny(name+"*", "*?")]), len(singles))
+			singles = append(singles, EnvStep{Action: step.Action, Names: step.Names[i : i+1]})
+		}
+	}
+	return func(name string) bool {
+		return keeps.Passes(name) && !slices.ContainsFunc(byStart.Of(strings.ToUpper(name)), func(i int) bool { return singles[i].removes(name) })
+	}
 }
 
 func (s EnvStep) removes(name string) bool {

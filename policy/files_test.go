@@ -106,11 +106,17 @@ func randomRules(random *rand.Rand, count int) (rules policy.FileRules) {
 
 func TestTheIndexAgreesWithTheRules(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 500 {
-		rules := randomRules(random, 1+random.IntN(60))
+	names := slices.Concat(pathParts, []string{"A.ENV", "ab", "aa", "é", "É", "İa"})
+	globs := slices.Concat(globParts, names, []string{"a*", "?.Key", "a{**,b}", "{a,}**", "{a/b/a,b}", `\éa`, `a[!b]`, "*É"})
+	for range 3000 {
+		rules := randomRules(random, 1+random.IntN(30))
+		for i := range rules {
+			rules[i].Pattern = rule(0, 0, randomPath(random, globs)).Pattern
+			rules[i].Pattern.FoldCase = random.IntN(2) == 0
+		}
 		index := rules.Index()
 		for range 20 {
-			if name := "/" + randomPath(random, pathParts); index.Match(nil, policy.Read, name) != rules.Match(nil, policy.Read, name) {
+			if name := "/" + randomPath(random, names); index.Match(nil, policy.Read, name) != rules.Match(nil, policy.Read, name) {
 				t.Fatalf("%s under %v", name, rules)
 			}
 		}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,13 +13,16 @@ type RuleIndex struct {
 	rules []*FileRule
 	// Rules that are filed together form a chain from the last to the first. Positions count from one.
 	previous []int32
-	// last goes by base. A glob that ends in a plain name is in lastNamed instead, by base and then that name.
-	last      map[string]int32
-	lastNamed map[string]map[string]int32
+	// last goes by base. A glob that has a clue is in globs instead, by base and then that clue.
+	last  map[string]int32
+	globs map[string]*clueChains
 }
 
-// fewRules are quicker read through than filed.
-const fewRules = 24
+type clueChains struct {
+	last map[string]int32
+	// lengths are those of the clues.
+	lengths []int
+}
 
 // Index prepares the rules for repeated matching.
 func (rules FileRules) Index() *RuleIndex {
@@ -31,30 +35,74 @@ func (rules FileRules) Index() *RuleIndex {
 
 // IndexRules is Index for a selection of rules, in their order.
 func IndexRules(rules []*FileRule) *RuleIndex {
-	if len(rules) <= fewRules {
-		return &RuleIndex{rules: rules}
-	}
-	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]map[string]int32{}}
-	for i := range rules {
-		chains, key := index.last, rules[i].Pattern.Base
-		if name := rules[i].Pattern.plainEnding(); name != "" {
-			if index.lastNamed[key] == nil {
-				index.lastNamed[key] = map[string]int32{}
+	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]*clueChains{}}
+	for i, rule := range rules {
+		chains, key := index.last, rule.Pattern.Base
+		if clues := cluesOf(rule.Pattern.Glob); clues != nil {
+			if index.globs[key] == nil {
+				index.globs[key] = &clueChains{last: map[string]int32{}}
 			}
-			chains, key = index.lastNamed[key], name
+			chains, key = index.globs[key].last, index.globs[key].choose(clues)
 		}
 		index.previous[i+1], chains[key] = chains[key], int32(i+1)
 	}
 	return index
 }
 
-// plainEnding is the last component of every path that Glob names, or "" if that varies.
-func (p Pattern) plainEnding() string {
-	name := p.Glob[strings.LastIndexByte(p.Glob, '/')+1:]
-	if p.FoldCase || strings.ContainsAny(name, globSpecials) {
-		return ""
+// cluesOf returns the literal starts and ends of a glob's components, such as "/.env" and ".key/".
+// Each is in every path that the glob covers, once that is lower-cased and put between slashes.
+func cluesOf(glob string) (clues []string) {
+	if glob == "" {
+		return nil
 	}
-	return name
+	if open := strings.IndexAny(glob, `{[\`); open >= 0 {
+		// What is bracketed or escaped may hold slashes, or swallow the next one.
+		rest := ""
+		if !strings.Contains(glob, `\`) {
+			rest = strings.TrimLeft(glob[strings.LastIndexAny(glob, "[]{}")+1:], "*/")
+		}
+		glob = glob[:open] + "*" + rest
+	}
+	for component := range strings.SplitSeq(strings.ToLower(glob), "/") {
+		first, last := strings.IndexAny(component, "*?"), strings.LastIndexAny(component, "*?")
+		if first < 0 {
+			clues = append(clues, "/"+component+"/")
+		}
+		if first > 0 {
+			clues = append(clues, "/"+component[:first])
+		}
+		if 0 <= last && last+1 < len(component) {
+			clues = append(clues, component[last+1:]+"/")
+		}
+	}
+	return clues
+}
+
+// choose takes the clue that has gone unused for longest, which keeps the chains short.
+func (c *clueChains) choose(clues []string) string {
+	clue := slices.MinFunc(clues, func(a, b string) int { return int(c.last[a] - c.last[b]) })
+	if !slices.Contains(c.lengths, len(clue)) {
+		c.lengths = append(c.lengths, len(clue))
+	}
+	return clue
+}
+
+// in yields the chains whose clue is in a path, which starts with a slash.
+func (c *clueChains) in(name string) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		name := strings.ToLower(name) + "/"
+		for at := range len(name) {
+			if name[at] != '/' {
+				continue
+			}
+			for _, length := range c.lengths {
+				if at+length <= len(name) && !yield(c.last[name[at:at+length]]) ||
+					length <= at && name[at+1-length] != '/' && !yield(c.last[name[at+1-length:at+1]]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Match is FileRules.Match.
@@ -64,14 +112,6 @@ func (x *RuleIndex) Match(disk Disk, op Op, name string) *FileRule {
 
 // MatchAmong is Match for the first count rules only.
 func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRule {
-	if x.last == nil {
-		for _, rule := range slices.Backward(x.rules[:count]) {
-			if rule.Ops&op != 0 && rule.Covers(disk, name) {
-				return rule
-			}
-		}
-		return nil
-	}
 	found := int32(0)
 	follow := func(at int32) {
 		for ; at > found; at = x.previous[at] {
@@ -83,9 +123,9 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 	for end := len(name); end >= 0; end = files.ParentEnd(name[:end]) {
 		base := name[:max(end, 1)]
 		follow(x.last[base])
-		if named := x.lastNamed[base]; named != nil {
-			for component := range strings.SplitSeq(name[end:], "/") {
-				follow(named[component])
+		if globs := x.globs[base]; globs != nil {
+			for chain := range globs.in(name[end:]) {
+				follow(chain)
 			}
 		}
 	}

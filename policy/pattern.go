@@ -91,6 +91,10 @@ func (p Pattern) names(relative string) bool {
 	if !p.FoldCase && !endsAlike(glob, relative) {
 		return false
 	}
+	// Many name one component at any depth, and then the folders above it need no look.
+	if last, ok := strings.CutPrefix(glob, "**/"); ok && last != "**" && !strings.ContainsAny(last, `/[{\`) {
+		glob, relative = last, relative[strings.LastIndexByte(relative, '/')+1:]
+	}
 	if p.FoldCase {
 		glob, relative = strings.ToLower(glob), strings.ToLower(relative)
 	}

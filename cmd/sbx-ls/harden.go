@@ -20,7 +20,7 @@ func (a *app) hardenCommand() *cobra.Command {
 	}
 	flags := addPolicyFlags(command)
 	dryRun := command.Flags().Bool("dry-run", false, "show what would change, and write nothing")
-	command.RunE = func(*cobra.Command, []string) error {
+	command.RunE = func(command *cobra.Command, _ []string) error {
 		subject, err := a.subject(flags)
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (a *app) hardenCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		hardening, err := subject.PlanHardening(layer)
+		hardening, err := subject.PlanHardening(command.Context(), layer)
 		if err == nil && !*dryRun {
 			err = subject.SaveHardening(hardening)
 		}

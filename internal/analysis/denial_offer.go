@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,7 +59,7 @@ func (s *Subject) offer(w want) (Offer, error) {
 	if !ok || len(grant.Remedy.Edits) == 0 {
 		return Offer{}, errors.New(cmp.Or(grant.WhyNot, "no setting would allow just that"))
 	}
-	fix, err := before.Resolve(grant.Remedy)
+	fix, err := before.Resolve(context.Background(), grant.Remedy)
 	if err != nil {
 		return Offer{}, err
 	}

@@ -38,7 +38,7 @@ func Diff(ctx context.Context, m *format.Machine, selection Selection, revision 
 	changes := &preview.Changes{Revision: revision}
 	for _, name := range past.changed {
 		if files.Within(name, scope) {
-			if err := selection.compare(m.With(past.snapshot), m, name, changes); err != nil {
+			if err := selection.compare(ctx, m.With(past.snapshot), m, name, changes); err != nil {
 				return nil, err
 			}
 		}
@@ -124,7 +124,7 @@ func sameText(a, b *files.Snapshot, name string) bool {
 }
 
 // compare adds what the change to one file does, on the chosen system or else on both.
-func (s Selection) compare(past, now *format.Machine, name string, changes *preview.Changes) error {
+func (s Selection) compare(ctx context.Context, past, now *format.Machine, name string, changes *preview.Changes) error {
 	chosen, place := recognize(now, name)
 	if chosen == nil {
 		chosen, place = recognize(past, name)
@@ -150,7 +150,11 @@ func (s Selection) compare(past, now *format.Machine, name string, changes *prev
 				return errors.New("cannot tell what " + files.Native(name) + " permits. " + fault.Message)
 			}
 		}
-		changes.Add(before.Policy, after.Policy, len(systems))
+		differences, err := policy.DiffContext(ctx, before.Policy, after.Policy)
+		if err != nil {
+			return err
+		}
+		changes.Add(differences, after.Policy, len(systems))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,9 +38,9 @@ type Rewrite struct {
 }
 
 // Fixes returns the ways to settle a finding. A remedy that does not fit the text is left out.
-func (f *File) Fixes(finding lint.Finding) (fixes []Fix) {
+func (f *File) Fixes(ctx context.Context, finding lint.Finding) (fixes []Fix) {
 	for _, remedy := range finding.Remedies {
-		if fix, err := f.Resolve(remedy); err == nil {
+		if fix, err := f.Resolve(ctx, remedy); err == nil {
 			fixes = append(fixes, fix)
 		}
 	}
@@ -47,12 +48,12 @@ func (f *File) Fixes(finding lint.Finding) (fixes []Fix) {
 }
 
 // Resolve works out a remedy's edits, and tries them to see what they open.
-func (s *Subject) Resolve(remedy policy.Remedy) (Fix, error) {
+func (s *Subject) Resolve(ctx context.Context, remedy policy.Remedy) (Fix, error) {
 	rewrites, err := s.Rewrites(remedy)
 	if err != nil {
 		return Fix{}, err
 	}
-	fix := Fix{Title: text.Printable(secret.Redact(remedy.Title)), Files: rewrites, Opens: s.opened(s.Applying(rewrites))}
+	fix := Fix{Title: text.Printable(secret.Redact(remedy.Title)), Files: rewrites, Opens: s.opened(ctx, s.Applying(rewrites))}
 	fix.Preferred = !remedy.Choice && fix.Opens == nil
 	switch count := len(fix.Opens); {
 	case count == 0 || count == 1 && strings.HasSuffix(fix.Title, " "+fix.Opens[0]):

@@ -72,7 +72,7 @@ func (r *fixRound) try(ctx context.Context, fixes [][]text.Edit) {
 	}
 	var rest, clashing [][]text.Edit
 	if edits, err := text.Ordered(r.start.Layer.File.Text, slices.Concat(r.accepted, slices.Concat(fixes...))); err == nil {
-		candidate, openings := r.check(edits)
+		candidate, openings := r.check(ctx, edits)
 		if candidate != nil && openings == nil {
 			r.accepted, r.result, r.count = edits, candidate, r.count+len(fixes)
 			return
@@ -94,7 +94,7 @@ func (r *fixRound) try(ctx context.Context, fixes [][]text.Edit) {
 }
 
 // check returns the file with the edits made and what they open, or nil if they do not improve it.
-func (r *fixRound) check(edits []text.Edit) (*File, []opening) {
+func (r *fixRound) check(ctx context.Context, edits []text.Edit) (*File, []opening) {
 	content, err := text.Apply(r.start.Layer.File.Text, edits)
 	if err != nil {
 		return nil, nil
@@ -103,7 +103,7 @@ func (r *fixRound) check(edits []text.Edit) (*File, []opening) {
 	if !ok || !improves(candidate, r.result) {
 		return nil, nil
 	}
-	return candidate, r.original.openings(candidate.Request.Files)
+	return candidate, r.original.openings(ctx, candidate.Request.Files)
 }
 
 // splitClashes sets aside each fix that edits the bytes of an earlier one.

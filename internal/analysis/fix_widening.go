@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -23,9 +24,9 @@ type opening struct {
 }
 
 // opened says what the config would permit with other files that it does not now.
-func (s *Subject) opened(edited *files.Snapshot) (opens []string) {
+func (s *Subject) opened(ctx context.Context, edited *files.Snapshot) (opens []string) {
 	seen := map[string]bool{}
-	for _, found := range s.openings(edited) {
+	for _, found := range s.openings(ctx, edited) {
 		if phrase := text.Printable(secret.Redact(found.phrase)); !seen[phrase] {
 			seen[phrase], opens = true, append(opens, phrase)
 		}
@@ -34,8 +35,8 @@ func (s *Subject) opened(edited *files.Snapshot) (opens []string) {
 }
 
 // openings may repeat themselves. A config is shared and its parts lie dormant, so both systems
-// count, and so does every scenario.
-func (s *Subject) openings(edited *files.Snapshot) (found []opening) {
+// count, and so does every scenario. A comparison that ctx cuts short counts as an opening.
+func (s *Subject) openings(ctx context.Context, edited *files.Snapshot) (found []opening) {
 	unchecked := []opening{{phrase: "a change that could not be checked"}}
 	after, err := s.reloadWith(edited)
 	if err != nil || after.isPartlyRead() && !s.isPartlyRead() {
@@ -47,7 +48,11 @@ func (s *Subject) openings(edited *files.Snapshot) (found []opening) {
 		return unchecked
 	}
 	for _, overrides := range scenarios {
-		for _, difference := range s.widerOnEitherOS(edited, overrides) {
+		wider, err := s.widerOnEitherOS(ctx, edited, overrides)
+		if err != nil {
+			return unchecked
+		}
+		for _, difference := range wider {
 			found = append(found, opening{describeOpening(difference), difference.Origin})
 		}
 	}
@@ -74,7 +79,7 @@ func (s *Subject) scenarios() [][]string {
 	return nil
 }
 
-func (s *Subject) widerOnEitherOS(edited *files.Snapshot, overrides []string) (wider []policy.Difference) {
+func (s *Subject) widerOnEitherOS(ctx context.Context, edited *files.Snapshot, overrides []string) (wider []policy.Difference, err error) {
 	for _, os := range []policy.OS{policy.Linux, policy.MacOS} {
 		load := func(snapshot *files.Snapshot) (*Subject, error) {
 			return s.Reload(func(r *format.Request) {
@@ -84,10 +89,14 @@ func (s *Subject) widerOnEitherOS(edited *files.Snapshot, overrides []string) (w
 		before, beforeErr := load(s.Request.Files)
 		after, afterErr := load(edited)
 		if beforeErr == nil && afterErr == nil {
-			wider = append(wider, policy.Widenings(before.Policy, after.Policy)...)
+			found, err := policy.Widenings(ctx, before.Policy, after.Policy)
+			if err != nil {
+				return nil, err
+			}
+			wider = append(wider, found...)
 		}
 	}
-	return wider
+	return wider, nil
 }
 
 func describeOpening(difference policy.Difference) string {

@@ -130,7 +130,7 @@ func syntaxErrors(file *File) (count int) {
 func applyEachFix(t *testing.T, file *File) {
 	const most = 12
 	for _, finding := range file.Findings()[:min(most, len(file.Findings()))] {
-		for _, fix := range file.Fixes(finding) {
+		for _, fix := range file.Fixes(t.Context(), finding) {
 			for _, rewrite := range fix.Files {
 				if rewrite.Before.Path != file.Layer.Path || syntaxErrors(file) > 0 {
 					continue
@@ -152,7 +152,7 @@ func applyAllFixes(t *testing.T, file *File) {
 	if syntaxErrors(file) == 0 && syntaxErrors(fixed) > 0 {
 		t.Errorf("fixing everything breaks the syntax:\n%s", after)
 	}
-	if opens := file.opened(fixed.Request.Files); opens != nil {
+	if opens := file.opened(t.Context(), fixed.Request.Files); opens != nil {
 		t.Errorf("fixing everything opens %v:\n%s", opens, after)
 	}
 	// A line shows one syntax error at a time, so many on one line can outlast the rounds. The text then shrinks.

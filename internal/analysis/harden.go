@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,7 +39,7 @@ func (s *Subject) OwnLayer() (*format.Layer, error) {
 }
 
 // PlanHardening works out how to write the boundary into one of the subject's files.
-func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
+func (s *Subject) PlanHardening(ctx context.Context, layer *format.Layer) (*Hardening, error) {
 	p := s.Policy
 	if len(p.Faults) > 0 {
 		return nil, fmt.Errorf("the config must work before it can be hardened. %s: %s", p.Where(p.Faults[0].Origin), p.Faults[0].Message)
@@ -51,7 +52,7 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	if !ok {
 		return &Hardening{}, nil
 	}
-	fix, err := s.Resolve(remedy)
+	fix, err := s.Resolve(ctx, remedy)
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +69,12 @@ func (s *Subject) PlanHardening(layer *format.Layer) (*Hardening, error) {
 	}
 	// The user's own file also applies in other folders, where the agent's defaults may be stricter.
 	if elsewhere, err := s.Reload(func(r *format.Request) { r.Dir = "/<another project>" }); err == nil && layer.Role == format.User {
-		if opens := elsewhere.opened(edited); len(opens) > 0 {
+		if opens := elsewhere.opened(ctx, edited); len(opens) > 0 {
 			return nil, errors.New("nothing was changed, since in other projects the edit would also open: " + strings.Join(opens, "; "))
 		}
 	}
-	return &Hardening{fix.Files, policy.Diff(p, after.Policy), remedy.Caveat}, nil
+	differences, err := policy.DiffContext(ctx, p, after.Policy)
+	return &Hardening{fix.Files, differences, remedy.Caveat}, err
 }
 
 // SaveHardening writes each file atomically.

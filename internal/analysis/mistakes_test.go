@@ -132,7 +132,7 @@ func TestFixesWriteWhatWasMeant(t *testing.T) {
 		{srtUser, strings.Replace(srtLists("", ""), `, "denyWrite": []`, "", 1), srtLists("", ""), true},
 	} {
 		file := openWith(t, c.name, c.before)
-		fixes := file.Fixes(file.Findings()[0])
+		fixes := file.Fixes(t.Context(), file.Findings()[0])
 		if len(fixes) == 0 {
 			t.Errorf("%s\nhas no fix for %q", c.before, messages(file))
 			continue
@@ -168,7 +168,7 @@ func TestWhatAnEditOpens(t *testing.T) {
 		{srtUser, strings.Replace(srtLists(`"a.com"`, ""), "[]", `[], "deniedResolvedAddresses": ["10.0.0.0/8"]`, 1), srtLists(`"a.com"`, ""), true},
 	} {
 		file := openWith(t, c.name, c.before)
-		if opens := file.opened(file.Request.Files.With(file.Layer.Path, c.after)); (opens != nil) != c.opens {
+		if opens := file.opened(t.Context(), file.Request.Files.With(file.Layer.Path, c.after)); (opens != nil) != c.opens {
 			t.Errorf("%s\nto %s\nopens %q", c.before, c.after, opens)
 		}
 	}

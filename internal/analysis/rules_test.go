@@ -92,7 +92,7 @@ func messages(file *File) (all []string) {
 }
 
 func testFixesSettle(t *testing.T, file *File, finding lint.Finding) {
-	fixes := file.Fixes(finding)
+	fixes := file.Fixes(t.Context(), finding)
 	if len(fixes) != len(finding.Remedies) {
 		t.Errorf("only %d of %d remedies fit the text", len(fixes), len(finding.Remedies))
 	}

@@ -32,13 +32,13 @@ type Change struct {
 	From   OriginData `json:"from"`
 }
 
-// Add records the differences between two policies of one OS, of so many systems compared.
-func (c *Changes) Add(before, after *policy.Policy, systems int) {
+// Add records the differences that lead to a policy on one OS, of so many systems compared.
+func (c *Changes) Add(differences []policy.Difference, after *policy.Policy, systems int) {
 	if c.policy == nil {
 		c.policy, c.seen = after, map[Change]int{}
 	}
 	c.addAlert(after)
-	for _, difference := range policy.Diff(before, after) {
+	for _, difference := range differences {
 		change := Change{
 			Agent: after.Agent, Workspace: after.Display(after.Workspace), Area: difference.Area,
 			Subject: secret.Redact(difference.Subject), Before: difference.Before, After: difference.After, Wider: difference.Wider,
