@@ -94,7 +94,7 @@ func (g Guard) locate(scope Scope, kind GuardKind) (guarded, error) {
 		return file, fmt.Errorf("the %s scope has no root: %w", scope, ErrNoRoot)
 	}
 	file.name = path.Join(file.root, file.name)
-	if target := resolveNow(file.name); file.followsLinks && target.link != "" {
+	if target := resolveNow(file.name); file.followsLinks && target.links != nil {
 		file.root, file.name = path.Dir(target.path), target.path
 	}
 	return file, nil

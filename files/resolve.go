@@ -3,6 +3,7 @@ package files
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,11 +19,14 @@ func ParentEnd(name string) int {
 	return strings.LastIndexByte(name[:min(len(name), maxPathLength)], '/')
 }
 
+// Parent is path.Dir for a clean, absolute path.
+func Parent(name string) string { return name[:max(ParentEnd(name), 1)] }
+
 type resolution struct {
 	path string
 	kind Kind
-	// link is the first symbolic link on the way, if any.
-	link string
+	// links are the symbolic links on the way, in the order met.
+	links []string
 }
 
 // resolve follows links in a clean path as far as it exists. It needs d.mu.
@@ -33,24 +37,23 @@ func (d *disk) resolve(name string) resolution {
 	}
 	if len(name) > maxPathLength {
 		start := d.resolve(name[:cut])
-		return resolution{path: start.path + name[cut:], link: start.link}
+		return resolution{path: start.path + name[cut:], links: start.links}
 	}
 	if known, ok := d.resolved[name]; ok {
 		return known
 	}
 	parent := d.resolve(name[:max(cut, 1)])
-	if parent.kind == Missing && parent.link == "" {
+	if parent.kind == Missing && parent.links == nil {
 		return resolution{path: name}
 	}
-	hops := maxLinkHops
-	result := d.follow(parent, name[cut+1:], &hops)
+	result := d.follow(parent, name[cut+1:])
 	d.resolved[name] = result
 	return result
 }
 
 // follow walks a relative path from a resolved folder, as the kernel would: ".." applies to
 // where a link leads, not to its name. It needs d.mu.
-func (d *disk) follow(at resolution, relative string, hops *int) resolution {
+func (d *disk) follow(at resolution, relative string) resolution {
 	for part := range strings.SplitSeq(relative, "/") {
 		dir := at
 		at.path, at.kind = path.Join(dir.path, part), Missing
@@ -58,18 +61,15 @@ func (d *disk) follow(at resolution, relative string, hops *int) resolution {
 			continue
 		}
 		known := d.at(at.path)
-		if at.kind = known.kind; at.kind != Link || *hops == 0 {
+		if at.kind = known.kind; at.kind != Link || len(dir.links) == maxLinkHops {
 			continue
 		}
-		*hops--
-		if dir.link == "" {
-			dir.link = at.path
-		}
+		dir.links = append(slices.Clip(dir.links), at.path)
 		target := filepath.ToSlash(known.target)
 		if filepath.IsAbs(known.target) {
 			dir.path = "/"
 		}
-		at = d.follow(dir, target, hops)
+		at = d.follow(dir, target)
 	}
 	return at
 }

@@ -112,8 +112,7 @@ func (s *Snapshot) ResolveFrom(dir, name string) string {
 	}
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
-	hops := maxLinkHops
-	return s.disk.follow(s.disk.resolve(dir), name, &hops).path
+	return s.disk.follow(s.disk.resolve(dir), name).path
 }
 
 // Kind says what name leads to. It is Link only for a loop.
@@ -122,8 +121,17 @@ func (s *Snapshot) Kind(name string) Kind { return s.resolve(name).kind }
 // Exists reports whether name leads to something.
 func (s *Snapshot) Exists(name string) bool { return s.Kind(name) != Missing }
 
-// FirstLink returns the first symbolic link that a look-up of name meets, or "".
-func (s *Snapshot) FirstLink(name string) string { return s.resolve(name).link }
+// Links returns each symbolic link that a look-up of name meets, those in other links' targets
+// included, by its resolved folder and its own name. The slice is shared.
+func (s *Snapshot) Links(name string) []string { return s.resolve(name).links }
+
+// FirstLink returns the first of Links, or "".
+func (s *Snapshot) FirstLink(name string) string {
+	if links := s.Links(name); len(links) > 0 {
+		return links[0]
+	}
+	return ""
+}
 
 // IsLink reports whether the last component of name is a symbolic link.
 func (s *Snapshot) IsLink(name string) bool {

@@ -61,9 +61,15 @@ type Plan struct {
 	Dir string
 }
 
+// Disk is what planning needs to know about files. *files.Snapshot is one.
+type Disk interface {
+	policy.Disk
+	Links(name string) []string
+}
+
 // NewPlan returns the mounts that enforce p.Files on the disk as it is now. Mounts cannot make a
 // path writable but unreadable, nor grant one that does not exist: there the plan is stricter.
-func NewPlan(ctx context.Context, p *policy.Policy, disk policy.Disk) (*Plan, error) {
+func NewPlan(ctx context.Context, p *policy.Policy, disk Disk) (*Plan, error) {
 	disk = newScannedDisk(disk)
 	points, rules, err := turningPoints(ctx, p, disk)
 	if err != nil {

@@ -27,16 +27,25 @@ func (c chrooted) Resolve(name string) string {
 	return "/" + relative
 }
 
+func (c chrooted) Links(name string) (links []string) {
+	for _, link := range c.Snapshot.Links(c.host(name)) {
+		links = append(links, strings.TrimPrefix(link, c.root))
+	}
+	return links
+}
+
 func TestPlan(t *testing.T) {
 	disk := chrooted{testkit.NewTree(t, map[string]string{
 		"dev/kvm": "", "dev/null": "", "proc/": "", "usr/bin/sh": "", "bin": "-> usr/bin", "opt/tool": "-> ../usr/bin",
 		"home/.ssh/id": "", "home/.ssh/known_hosts": "", "home/src/app/main.go": "", "home/.state/consent": "",
 		"ws/.git/config": "", "ws/a/b/.git/config": "", "ws/.env": "", "ws/a/.env": "", "ws/pointer": "",
-		"ws/a/id.key": "-> ../../home/.ssh/id",
+		"ws/a/id.key": "-> ../../home/.ssh/id", "ws/first": "-> a/second", "ws/a/second": "-> b",
 	}).Root, files.NewSnapshot()}
 	readAll, writeWorkspace := grant(policy.Read, "/"), grant(policy.ReadWrite, "/ws")
 	linked, ours := grant(policy.Read, "/usr/bin"), deny(policy.Write, "/home/.state")
 	linked.Link, ours.Origin = "/opt/tool", policy.Ours
+	chained := deny(policy.Write, "/ws/a/b")
+	chained.Link = "/ws/first"
 	for _, c := range []struct {
 		name    string
 		rules   policy.FileRules
@@ -51,6 +60,8 @@ func TestPlan(t *testing.T) {
 			want: "placeholder /ws/x; placeholder /ws/x/y; placeholder /ws/z; read-only /; dev /dev; proc /proc; pin /ws/x; writable /ws; read-only /ws/x/y; hide-folder /ws/z"},
 		{name: "a file in the way", rules: policy.FileRules{readAll, writeWorkspace, deny(policy.Write, "/ws/pointer/hooks"), deny(policy.Write, "/ws/pointer/config")},
 			want: "read-only /; dev /dev; proc /proc; writable /ws; writable /ws/pointer"},
+		{name: "a chain of links", rules: policy.FileRules{readAll, writeWorkspace, chained},
+			want: "read-only /; dev /dev; proc /proc; pin /ws/a; writable /ws; read-only /ws/a/b; pin-link /ws/a/second; pin-link /ws/first"},
 		{name: "globs", rules: policy.FileRules{readAll, writeWorkspace, denyGlob("/ws", "**/.env")},
 			want: "read-only /; dev /dev; proc /proc; pin /ws/a; writable /ws; hide-file /ws/.env; hide-file /ws/a/.env"},
 		{name: "a glob that matches a link", rules: policy.FileRules{readAll, {Ops: policy.Read, Pattern: policy.Pattern{Base: "/ws", Glob: "**/*.key"}}},
@@ -82,6 +93,7 @@ func TestPlan(t *testing.T) {
 type crowded struct{}
 
 func (crowded) Resolve(name string) string { return name }
+func (crowded) Links(string) []string      { return nil }
 func (crowded) Kind(string) files.Kind     { return files.Folder }
 
 func (crowded) Scan(string) (entries []files.Entry) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -23,7 +22,7 @@ type point struct {
 // survey is what the rules come to on one disk.
 type survey struct {
 	policy *policy.Policy
-	disk   policy.Disk
+	disk   Disk
 	points []point
 	// linkTargets hide what the links lead to that a glob hides.
 	linkTargets policy.FileRules
@@ -31,7 +30,7 @@ type survey struct {
 
 // turningPoints returns every path that the rules name, with globs expanded, in tree order. It
 // also returns the rules to enforce.
-func turningPoints(ctx context.Context, p *policy.Policy, disk policy.Disk) ([]point, policy.FileRules, error) {
+func turningPoints(ctx context.Context, p *policy.Policy, disk Disk) ([]point, policy.FileRules, error) {
 	s := &survey{policy: p, disk: disk, points: []point{{path: "/dev"}, {path: "/proc"}, {path: p.Workspace}}}
 	for i := range p.Files {
 		if err := s.addRule(ctx, i); err != nil {
@@ -51,7 +50,7 @@ func turningPoints(ctx context.Context, p *policy.Policy, disk policy.Disk) ([]p
 func (s *survey) addRule(ctx context.Context, index int) error {
 	p, rule := s.policy, &s.policy.Files[index]
 	if rule.Link != "" {
-		s.points = append(s.points, linksOnTheWay(s.disk, rule.Link, rule.Verdict != policy.Allow)...)
+		s.addLinks(rule, rule.Link)
 	}
 	for _, pattern := range append([]policy.Pattern{rule.Pattern}, rule.Except...) {
 		s.points = append(s.points, point{path: pattern.Base})
@@ -80,20 +79,16 @@ func (s *survey) hideLinkTarget(rule *policy.FileRule, match string) {
 	if target != match && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) &&
 		s.policy.Files.Match(s.disk, policy.Read, match) == rule {
 		s.points = append(s.points, point{path: target})
+		s.addLinks(rule, match)
 		s.linkTargets = append(s.linkTargets, policy.FileRule{Ops: policy.ReadWrite, Pattern: policy.Tree(target)})
 	}
 }
 
-// linksOnTheWay returns the symbolic links that a look-up of name passes.
-func linksOnTheWay(disk policy.Disk, name string, guards bool) (links []point) {
-	at := "/"
-	for part := range strings.SplitSeq(name, "/") {
-		spelled := path.Join(at, part)
-		if at = disk.Resolve(spelled); at != spelled {
-			links = append(links, point{spelled, at, guards})
-		}
+// addLinks adds the symbolic links that a look-up of name passes for the sake of a rule.
+func (s *survey) addLinks(rule *policy.FileRule, name string) {
+	for _, link := range s.disk.Links(name) {
+		s.points = append(s.points, point{link, s.disk.Resolve(link), rule.Verdict != policy.Allow})
 	}
-	return links
 }
 
 // prunedDisk keeps a glob out of the folders where it can change nothing.
@@ -125,11 +120,11 @@ func (d prunedDisk) Scan(dir string) []files.Entry {
 
 // scannedDisk lists each folder once, however many globs pass through it, and never the kernel's own.
 type scannedDisk struct {
-	policy.Disk
+	Disk
 	listed map[string][]files.Entry
 }
 
-func newScannedDisk(disk policy.Disk) scannedDisk {
+func newScannedDisk(disk Disk) scannedDisk {
 	return scannedDisk{disk, map[string][]files.Entry{"/proc": nil, "/sys": nil, "/dev": nil}}
 }
 
