@@ -83,12 +83,30 @@ func TestGuardedFiles(t *testing.T) {
 	}
 }
 
-func TestCanSaysWhenALinkToADeniedPathCanBeReplaced(t *testing.T) {
-	tree := testkit.NewTree(t, map[string]string{"ws/real/keys/": "", "ws/link": "-> real", "home/.srt-settings.json": `{
-		"network": {"allowedDomains": [], "deniedDomains": []}, "filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": ["link/keys"]}}`})
-	for target, warned := range map[string]bool{"link/keys/a": true, "link/other": false, ".bashrc": false} {
-		if reason := tree.Sbx("can", "write", target, "--os", "linux").Stdout; strings.Contains(reason, "may replace the link ./link") != warned {
-			t.Errorf("%s: %s", target, reason)
+func TestAPathThatCanBeReplacedIsNoPlainDenial(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{
+		"ws/real/keys/a": "", "ws/link": "-> second", "ws/second": "-> real", "ws/.bashrc": "-> real/keys/a", "out/link": "-> ../ws/real",
+		"ws/file": "-> ../out/f", "ws/folder": "-> ../out", "ws/docs/": "",
+		"home/.srt-settings.json": `{"network": {"allowedDomains": [], "deniedDomains": []},
+			"filesystem": {"denyRead": [], "allowWrite": ["."], "denyWrite": ["../out/link/keys", "link/keys"]}}`,
+		"home/.codex/config.toml": `default_permissions = "p"
+			permissions.p = {extends = ":read-only", filesystem = {":workspace_roots" = {"." = "write", "real/keys" = "read", docs = "read"}}}`,
+	})
+	for args, step := range map[string]string{
+		"srt link/keys/a": "ws/link", "srt second/keys": "ws/second", "srt .bashrc": "ws/.bashrc", "srt file": "ws/file",
+		"srt real/keys/a": "", "srt ../out/link/keys/a": "", "srt folder/f": "", "srt .zshrc": "",
+		"codex real/keys/a": "ws/real", "codex file": "ws/file", "codex docs/a/b": "", "codex .git/config": "", "codex real/keys/a --os macos": "",
+	} {
+		command := append([]string{"can", "write", "--os", "linux", "--agent"}, strings.Fields(args)...)
+		code, headline := 1, "deny: "
+		if step != "" {
+			code, headline, step = 3, "deny in place, allow by replacing: ", tree.Path(step)
+		}
+		if result := tree.Sbx(command...); result.Code != code || !strings.HasPrefix(result.Stdout, headline) {
+			t.Errorf("%s: %+v", args, result)
+		}
+		if got := decode[struct{ Verdict, Replaceable string }](t, tree.Sbx(append(command, "--format", "json")...)); got.Verdict != "deny" || got.Replaceable != step {
+			t.Errorf("%s: %+v", args, got)
 		}
 	}
 }

@@ -25,6 +25,29 @@ type Answer struct {
 	From string `json:"from"`
 	// Shell is the verdict for shell commands, where Verdict is for the file tools and differs.
 	Shell string `json:"shell,omitzero"`
+	// Replaceable is a link or folder on the way that a command may replace. A write cannot change
+	// the file that is there now, as Verdict says, and yet the path can come to hold anything.
+	Replaceable string `json:"replaceable,omitzero"`
+}
+
+// Headline is the verdict in a few words. It is a bare "deny" only if no route is left open.
+func (a Answer) Headline() string {
+	headline := a.Verdict.String()
+	if a.Shell != "" {
+		headline += " for the file tools, " + a.Shell + " for shell commands"
+	}
+	if a.Replaceable != "" {
+		headline += " in place, allow by replacing"
+	}
+	return headline
+}
+
+// Overall is the one verdict to act on, which is no denial if the path can be replaced.
+func (a Answer) Overall() policy.Verdict {
+	if a.Replaceable != "" {
+		return policy.Unknown
+	}
+	return a.Verdict
 }
 
 // Location is a line of a file, counted from one.
@@ -81,32 +104,17 @@ func (s *Subject) canAccess(op policy.Op, target string) Answer {
 	if ours := s.Enforced().Files.Match(s.Request.Files, op, s.Request.Resolve(name)); ours != nil && ours.Origin == policy.Ours && answer.Verdict != policy.Deny {
 		answer.Reason += "; only `sbx-ls run` denies it, as " + ours.Why
 	}
-	if link := s.replaceableLink(op, name); link != "" {
-		answer.Reason += "; but under " + s.Policy.Agent.Title() + " a command may replace the link " + s.Policy.Describe(policy.Tree(link)) + " with something of its own"
-	}
-	if shell := s.Policy.Decide(s.Request.Files, op, name).Verdict; s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
+	shell := s.Policy.Decide(s.Request.Files, op, name).Verdict
+	if s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
 		answer.Shell = shell.String()
 	}
-	return answer
-}
-
-// replaceableLink returns a link that leads a denied write to its target, and lies in a writable
-// folder. The sandbox of srt 0.0.84, which Claude Code shares, protects only the target on Linux.
-func (s *Subject) replaceableLink(op policy.Op, name string) string {
-	p, disk := s.Policy, s.Request.Files
-	if op != policy.Write || p.OS != policy.Linux || p.Agent != policy.Srt && p.Agent != policy.Claude {
-		return ""
-	}
-	rule := p.Files.Match(disk, op, disk.Resolve(name))
-	if rule == nil || rule.Verdict == policy.Allow || rule.Link == "" {
-		return ""
-	}
-	for step := range files.Parents(rule.Link) {
-		if disk.IsLink(step) && p.Decide(disk, op, path.Join(path.Dir(step), policy.Anything)).Verdict == policy.Allow {
-			return step
+	if op == policy.Write && shell == policy.Deny && answer.Verdict < policy.Unknown {
+		if step := s.replaceable(name); step != "" {
+			answer.Replaceable = files.Native(step)
+			answer.Reason += "; but a command may move " + s.Policy.Describe(policy.Tree(step)) + " aside and put its own in that place"
 		}
 	}
-	return ""
+	return answer
 }
 
 // locate makes a target absolute. Links stay in it, except before a "..", which the kernel
