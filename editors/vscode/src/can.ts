@@ -22,8 +22,10 @@ const verdicts: Record<Verdict, string> = {
   unknown: 'NOT KNOWN',
 };
 
-const headline = ({ verdict, shell }: Answer) =>
-  shell ? `${verdicts[verdict]} for its file tools, but ${verdicts[shell]} for shell commands` : verdicts[verdict];
+function headline({ verdict, shell, replaceable }: Answer): string {
+  const both = shell ? ` for its file tools, but ${verdicts[shell]} for shell commands` : '';
+  return verdicts[verdict] + both + (replaceable ? ' in place, but ALLOWED by replacing' : '');
+}
 
 /** The most buttons that a dialog has room for. */
 const mostOrigins = 2;

@@ -55,6 +55,8 @@ export interface Answer {
   verdict: Verdict;
   /** For shell commands, where `verdict` is for the file tools and differs. */
   shell?: Verdict;
+  /** A link or folder on the way that a command may replace, although it cannot write the file in place. */
+  replaceable?: string;
   reason: string;
   origin: Location | null;
   from: string;

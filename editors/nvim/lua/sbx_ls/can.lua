@@ -23,9 +23,10 @@ function M.ask(arguments)
     return server.tell('use :SbxCan read PATH, write PATH, connect HOST or run COMMAND')
   end
   server.execute('can', { uri = server.subject(), op = op, target = target }, function(answer)
+    local caveats = (answer.shell and (' (file tools), but %s (shell)'):format(answer.shell) or '')
+      .. (answer.replaceable and ' in place, but allow by replacing' or '')
     vim.api.nvim_echo({
-      answer.shell and { ('%s (file tools), but %s (shell)'):format(answer.verdict, answer.shell), 'DiagnosticWarn' }
-        or { answer.verdict, highlights[answer.verdict] or 'DiagnosticWarn' },
+      { answer.verdict .. caveats, caveats == '' and highlights[answer.verdict] or 'DiagnosticWarn' },
       { ': ' .. answer.reason },
       { answer.from ~= '' and ' (' .. answer.from .. ')' or '', 'Comment' },
     }, true, {})
