@@ -49,6 +49,11 @@ func (v *validator) adviseUnknownKey(p *Problem) {
 		}
 		return
 	}
+	if strings.Contains(member.Key, ".") && !insideArray(member) {
+		if v.adviseMove(p, member.Parent.Path(), member.Key); p.Belongs != nil {
+			return
+		}
+	}
 	near := nearest(member.Key, table.KeysFor(member.Parent))
 	if near == nil || !sameWords(near.Name, member.Key) {
 		if p.Belongs = v.placeFor(member); p.Belongs != nil {
@@ -130,6 +135,9 @@ func (v *validator) suits(key *Node, p *Problem) bool {
 // placeFor finds where an unknown key would be valid with its value: in an enclosing table,
 // or else in the one nearest table that known keys lead to.
 func (v *validator) placeFor(member *syntax.Node) []string {
+	if place := v.placeAmongVariables(member); place != nil {
+		return place
+	}
 	if place := v.placeAbove(member); place != nil {
 		return place
 	}
@@ -139,6 +147,23 @@ func (v *validator) placeFor(member *syntax.Node) []string {
 		}
 	}
 	return nil
+}
+
+// placeAmongVariables finds the table of environment variables beside a key that is in capitals.
+func (v *validator) placeAmongVariables(member *syntax.Node) []string {
+	if !isVariableName(member.Key) || insideArray(member) {
+		return nil
+	}
+	for key := range Lookup(v.root, member.Parent).KeysFor(member.Parent) {
+		if key.Has(TagVariables) && v.fits(key.Rest, member) {
+			return append(member.Parent.Path(), key.Name, member.Key)
+		}
+	}
+	return nil
+}
+
+func isVariableName(name string) bool {
+	return name != "" && 'A' <= name[0] && name[0] <= 'Z' && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }
 
 func (v *validator) placeAbove(member *syntax.Node) []string {
@@ -211,6 +236,13 @@ func (v *validator) enclosingPlace(rest *Node, member *syntax.Node) []string {
 		return nil
 	}
 	if v.faultOf(rest, member) != 0 || isUnderHeader(member) && (isCompound(member.Key) || v.isWantedAtTop(member)) {
+		return v.placeAbove(member)
+	}
+	// In JSON only variables are told from settings: those start in lower case, and have no underscore.
+	if key := member.Key; key != "" && 'a' <= key[0] && key[0] <= 'z' && !strings.Contains(key, "_") && rest.Has(TagVariables) && v.isJSON() {
+		if isCompound(key) {
+			return v.placeFor(member)
+		}
 		return v.placeAbove(member)
 	}
 	return nil

@@ -26,6 +26,10 @@ const (
 	TagNeedless = "needless"
 	// TagWrap, followed by a name, marks a hint for a list whose replacement wants each string as Name(string).
 	TagWrap = "wrap:"
+	// TagVariables marks a table of environment variables, where a key in capitals belongs and a setting does not.
+	TagVariables = "variables"
+	// TagStrictEntries marks an array in a lenient table whose entries the agent refuses all the same.
+	TagStrictEntries = "strict-entries"
 	// TagJSON, on the dot line, makes messages speak of objects and not of tables.
 	TagJSON = "json"
 )

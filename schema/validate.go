@@ -57,6 +57,7 @@ func (v *validator) check(entry *Node, value *syntax.Node, lenient bool) {
 	case syntax.Table:
 		v.checkTable(entry, value, lenient)
 	case syntax.Array:
+		lenient = lenient && !entry.Has(TagStrictEntries)
 		for _, element := range value.Children {
 			v.check(entry.Elem, element, lenient)
 		}

@@ -70,7 +70,7 @@ func writeNeed(paths ...string) format.Need { return format.Need{Op: policy.Writ
 // later runs outside any sandbox.
 func (s *Subject) cacheWants(name string) []want {
 	m, p := s.Request.Machine, s.Policy
-	for _, cache := range caches.Known() {
+	for _, cache := range caches.Known {
 		shared := m.Resolve(cache.Dir(m, p))
 		onTheWay := files.Within(shared, name) && !m.Files.Exists(name) && cache.UsedIn(m, p.Workspace)
 		if !files.Within(name, shared) && !onTheWay {
@@ -78,7 +78,7 @@ func (s *Subject) cacheWants(name string) []want {
 		}
 		own := m.Resolve(path.Join(m.EnvDir("XDG_CACHE_HOME", path.Join(m.Home, ".cache")), "sbx-ls", strings.ToLower(cache.Variable)))
 		private := want{Need: writeNeed(own), instead: shared, why: fmt.Sprintf("Sandboxed commands get a private %s %s, and cannot alter the one that you build with.", cache.Tool, cache.What)}
-		private.Env = map[string]string{cache.Variable: own}
+		private.Env = map[string]string{cache.Variable: cache.Option + own}
 		if cache.Tool == "Go" && s.tripsGoStamping() {
 			private.Env["GOFLAGS"] = "-buildvcs=false"
 			private.why += " It also sets GOFLAGS=-buildvcs=false: " + goStamping + "."

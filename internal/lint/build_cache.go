@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/caches"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -13,17 +14,18 @@ var buildCache = Rule{"build-cache", "The project's build tool cannot write its 
 	if p.policy.Workspace == policy.NoWorkspace || p.policy.OS == policy.Windows || p.policy.Blocker() != nil {
 		return
 	}
+	origin, granted := p.workspaceGrant()
+	if !granted {
+		return
+	}
 	var blocked []caches.Cache
-	for _, cache := range caches.Known() {
+	for _, cache := range caches.Known {
 		needed := !cache.Downloads || p.policy.Network.Mode != policy.NetworkOff
 		if needed && cache.UsedIn(p.Machine, p.policy.Workspace) && !p.writable(cache.Dir(p.Machine, p.policy)) {
 			blocked = append(blocked, cache)
 		}
 	}
-	if blocked == nil {
-		return
-	}
-	if origin, ok := p.workspaceGrant(); ok {
+	if blocked != nil {
 		p.reportCaches(blocked, origin)
 	}
 }}
@@ -35,7 +37,7 @@ func (p *pass) writable(dir string) bool {
 
 // workspaceGrant returns the line of this file that lets commands write the workspace, if they may.
 func (p *pass) workspaceGrant() (policy.Origin, bool) {
-	rule := p.policy.Files.Match(nil, policy.Write, path.Join(p.policy.Workspace, policy.Anything))
+	rule := p.policy.Files.Match(nil, policy.Write, p.policy.Workspace)
 	switch {
 	case rule == nil || rule.Verdict != policy.Allow:
 		return policy.Origin{}, false
@@ -56,8 +58,8 @@ func (p *pass) reportCaches(blocked []caches.Cache, origin policy.Origin) {
 		others += fmt.Sprintf(", nor %s's %s `%s`", cache.Tool, cache.What, p.policy.Display(dirs[i+1]))
 	}
 	remark := policy.Remark{Origin: origin, Local: true, Message: fmt.Sprintf(
-		"Commands cannot write %s's %s `%s`%s, so builds of this project fail in the sandbox. Point `%s` at a writable folder, or make the cache writable.",
-		first.Tool, first.What, p.policy.Display(dirs[0]), others, first.Variable)}
+		"Commands cannot write %s's %s `%s`%s, so builds of this project can fail in the sandbox. Point `%s` at a writable folder, or make the cache writable.",
+		first.Tool, first.What, p.policy.Display(dirs[0]), others, strings.TrimSuffix(first.Variable+"="+first.Option, "="))}
 	if granter, ok := p.config.Assistant.(format.Granter); ok {
 		if grant, ok := granter.Grant(format.Need{Op: policy.Write, Paths: dirs}); ok {
 			remark.Remedies = []policy.Remedy{grant.Remedy.AsChoice()}

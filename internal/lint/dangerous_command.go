@@ -29,6 +29,10 @@ func (p *pass) reportRunner(origin policy.Origin, prefix string) {
 		return
 	}
 	severity := Warning
+	if prefix == "" {
+		p.report(severity, policy.Remark{Origin: origin, Message: "This matches every command, so everything runs outside the sandbox. Name the commands that need it instead."})
+		return
+	}
 	switch path.Base(program) {
 	case "sh", "bash", "zsh", "dash", "fish", "env":
 	case "python", "python3", "node", "perl", "ruby":
@@ -40,11 +44,12 @@ func (p *pass) reportRunner(origin policy.Origin, prefix string) {
 		"`%s` runs any code that it is given, so this lets the agent run everything outside the sandbox. Name the script or the commands that need it instead.", prefix)})
 }
 
+// reportDaemonSockets speaks on every system: a socket that is idle here is open where the file is meant to work.
 func (p *pass) reportDaemonSockets() {
-	for _, socket := range p.policy.Network.UnixSockets {
-		if name := path.Base(socket.Value); p.here(socket.Origin) && (name == "docker.sock" || name == "podman.sock" || name == "containerd.sock") {
-			p.report(Info, policy.Remark{Origin: socket.Origin, Message: fmt.Sprintf(
-				"Through `%s` a command can start a container that mounts the whole host, and so act outside the sandbox.", name)})
+	for use := range p.paths {
+		if name := path.Base(use.Meant); use.Role == policy.GrantsRead && (name == "docker.sock" || name == "podman.sock" || name == "containerd.sock") {
+			p.report(Info, policy.Remark{Origin: use.Origin, Message: fmt.Sprintf(
+				"A command that can reach `%s` can start a container that mounts the whole host, and so act outside the sandbox.", name)})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -27,11 +28,27 @@ func (p *pass) reportDangerousWrites() {
 			targets = p.waysOut()
 		}
 		granted := p.Resolve(use.Meant)
-		for _, target := range targets {
-			if reached, ok := p.reaches(use, granted, target); ok {
-				p.reportWayOut(use, granted, reached, target.What)
-				break
-			}
+		if i := slices.IndexFunc(targets, func(target secret.Place) bool { return p.reaches(use, granted, target) }); i >= 0 {
+			p.reportWayOut(use, granted, targets[i].Path, targets[i].What)
+		} else {
+			p.reportToolchain(use, granted)
+		}
+	}
+}
+
+// toolchainPrograms are the folders, below home, that installers of languages put on the PATH.
+var toolchainPrograms = [...]string{
+	".cargo/bin", "go/bin", ".bun/bin", ".deno/bin", ".volta/bin", ".dotnet/tools", ".pyenv/shims", ".rbenv/shims", ".asdf/shims", ".local/share/mise/shims",
+}
+
+// reportToolchain is mild, as people grant these folders for the caches in them, and often knowingly.
+func (p *pass) reportToolchain(use *policy.PathUse, granted string) {
+	relative, inHome := files.Below(use.Meant, p.Home)
+	for _, programs := range toolchainPrograms {
+		if inHome && files.Within(programs, relative) && p.reaches(use, granted, secret.Place{Path: granted + programs[len(relative):], Folder: true}) {
+			p.report(Info, policy.Remark{Origin: use.Origin, Message: fmt.Sprintf(
+				"This lets the agent write `~/%s`, a folder of programs on the PATH, which you later run outside the sandbox. If the work needs only a cache, grant that folder alone.", programs)})
+			return
 		}
 	}
 }
@@ -55,10 +72,10 @@ func (p *pass) waysOut() []secret.Place {
 	return places
 }
 
-// reaches returns a path of the target that this very entry makes writable.
-func (p *pass) reaches(use *policy.PathUse, granted string, target secret.Place) (string, bool) {
+// reaches reports whether this very entry makes the target writable.
+func (p *pass) reaches(use *policy.PathUse, granted string, target secret.Place) bool {
 	if !files.Within(target.Path, granted) {
-		return "", false
+		return false
 	}
 	probe := target.Path
 	if target.Folder {
@@ -66,10 +83,10 @@ func (p *pass) reaches(use *policy.PathUse, granted string, target secret.Place)
 	}
 	for _, rules := range []policy.FileRules{p.policy.Files, p.policy.Tools} {
 		if rule := rules.Match(nil, policy.Write, probe); rule != nil && rule.Verdict == policy.Allow && (rule.Origin.Node == use.Origin.Node || use.InKey && rule.Pattern.Base == granted) {
-			return target.Path, true
+			return true
 		}
 	}
-	return "", false
+	return false
 }
 
 func (p *pass) reportWayOut(use *policy.PathUse, granted, reached, what string) {

@@ -25,6 +25,7 @@ func (p *pass) withoutEchoes(findings []Finding) []Finding {
 		f := &findings[i]
 		switch cause := causes[f.Span()]; {
 		case f.Code == inert.Code && (f.Severity == Info && (refused || hasWarningAt(findings, i)) || isUnfinished(f.Origin.Node)):
+		case f.Code == straySyntax.Code && cause != f:
 		case f.Code == missingKey.Code && p.isEmpty():
 		case f.Code == cannotStart.Code && f.Local && cause != nil:
 			cause.Message += " As it stands, no command starts on " + p.policy.OS.Title() + "."
@@ -42,7 +43,7 @@ func (p *pass) withoutEchoes(findings []Finding) []Finding {
 
 func explainsEntry(code string) bool {
 	switch code {
-	case unexpandedVariable.Code, windowsPath.Code, backslashEscape.Code, literalGlob.Code, sqliteSidecars.Code, neverMatches.Code:
+	case unexpandedVariable.Code, windowsPath.Code, backslashEscape.Code, literalGlob.Code, straySyntax.Code, devicePath.Code, sqliteSidecars.Code, neverMatches.Code:
 		return true
 	}
 	return false

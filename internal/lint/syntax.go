@@ -2,6 +2,7 @@ package lint
 
 import (
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -25,6 +26,10 @@ func (p *pass) reportSyntax(wanted func(syntax.ErrorKind) bool) {
 		severity := Warning
 		if !tolerated {
 			severity, outcome = Error, p.layer.Dialect.Refusal
+		}
+		if mistake.Kind == syntax.Empty {
+			// Its end may be many blank lines down, and {} is not enough for every agent.
+			mistake.Span, mistake.Message = text.Span{}, "The file is empty: it holds no JSON value. Write an object with the settings."
 		}
 		finding := p.report(severity, policy.Remark{
 			Origin:  policy.Origin{File: p.layer.File, Span: mistake.Span},

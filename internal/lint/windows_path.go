@@ -55,7 +55,7 @@ func windowsSpelling(spelled string, isGlob bool) (what, posix string) {
 		return "the Windows name of a WSL folder", inside
 	case strings.HasPrefix(spelled, `\\`):
 		return "a Windows network path", ""
-	case variableIn(spelled) != "" || isGlob && !backslashSeparates(spelled):
+	case variableIn(spelled) != "" || escapesOnlySpaces(spelled) || isGlob && !backslashSeparates(spelled):
 		return "", ""
 	}
 	return "a path with Windows backslashes", slashed

@@ -34,7 +34,20 @@ func (r *rule) parseCommand(before, after string) *flaw {
 	if fixed, message := mendColons(prefix); message != "" {
 		return never(message, before+fixed+written[len(prefix):]+after).stillLive()
 	}
+	if isPrefix && !r.mixed && endsInsideWord(prefix) {
+		found := never("`:*` stands for a space and further arguments, so it does not continue the last word, and the rule misses the commands that it is meant for.", before+prefix+"*"+after)
+		// A folder may be a whole argument.
+		found.mild = strings.HasSuffix(prefix, "/") && strings.Contains(prefix, " ")
+		return found.stillLive().asChoice()
+	}
 	return r.checkCommand()
+}
+
+// endsInsideWord reports whether a command stops where a word goes on, as dd if= and ./scripts/ do.
+func endsInsideWord(command string) bool {
+	word := command[strings.LastIndexByte(command, ' ')+1:]
+	stem := strings.TrimRight(word, "/=-_.")
+	return len(stem) == len(word)-1 && stem != "" && strings.IndexByte(plainCharacters, stem[len(stem)-1]) >= 0 && (word == command || !strings.HasSuffix(word, "."))
 }
 
 // unquote removes the quotes around a whole command line. A path may rightly have them.
@@ -96,8 +109,11 @@ const spansCommands = "Claude Code splits a command line at `|`, `&&` and `;` an
 
 // looksLikeRegex recognises ^, (a|b), and .* where it cannot be a shell's pattern for dotfiles.
 func looksLikeRegex(spec string) bool {
-	if !hasByteOf(spec, "^(.") {
+	if !hasByteOf(spec, `^(.\`) {
 		return false
+	}
+	if !hasByteOf(spec, `"'`) && (strings.Contains(spec, ".*-") || strings.Contains(spec, `\s+`) || strings.Contains(spec, `\s*`)) {
+		return true
 	}
 	program, _, _ := strings.Cut(spec, " ")
 	if strings.HasSuffix(spec, " .*") && !strings.Contains(spec, " add ") && !strings.Contains(spec, " -- ") && !strings.Contains(spec, " checkout ") && !strings.Contains(spec, " restore ") {
@@ -119,8 +135,17 @@ func (r *rule) checkCommand() *flaw {
 	switch {
 	case looksLikeRegex(r.spec):
 		return never("A Bash rule is not a regular expression: `*` is its only wildcard and the rest is literal, so this one misses the commands that it is meant for.", "").stillLive()
-	case r.list == policy.Allow && strings.HasSuffix(r.spec, " *") && joinsCommands(r.spec):
+	case r.list == policy.Allow && joinsCommands(r.spec) && (strings.HasSuffix(r.spec, " *") || strings.Contains(r.spec, " * |") || strings.Contains(r.spec, " * &&")):
 		return never(spansCommands, "").stillLive()
+	case isScriptFragment(r.spec):
+		return &flaw{kind: policy.NeverMatches, live: true, mild: true,
+			message: "This is a fragment of a script, saved with an approval, and no real command. Rules apply to the commands inside a loop or a condition. Remove it."}
+	case strings.HasPrefix(r.spec, ">"):
+		return &flaw{kind: policy.NeverMatches, live: true, mild: true,
+			message: "A rule matches a command from its first word, so this misses a redirection after one. The target of a redirection is checked as a file: use an `Edit(...)` rule."}
+	case r.list != policy.Allow && hasLooseOption(r.spec):
+		return &flaw{kind: policy.NeverMatches, live: true, mild: true,
+			message: "With no space before the option, this also matches inside any word, such as a branch called `my-fix`. Put a space between the `*` and the `-`."}
 	case r.list == policy.Allow && isShortPrefix(r.spec):
 		return &flaw{kind: policy.NeverMatches, live: true, mild: true, choice: true, fixed: toolBash + "(" + strings.TrimSuffix(r.spec, "*") + " *)",
 			message: "With no space before the `*`, this also allows every other program whose name starts with these letters."}
@@ -129,6 +154,21 @@ func (r *rule) checkCommand() *flaw {
 			"program, subcommand or option in its place, as long as the rest follows. Spell out the words before the first `*`."}
 	}
 	return nil
+}
+
+// isScriptFragment recognises the shell's keywords, and the marker that some releases saved for a line break.
+func isScriptFragment(spec string) bool {
+	switch strings.TrimSuffix(spec, " *") {
+	case "do", "done", "then", "else", "fi", "esac":
+		return true
+	}
+	return strings.HasPrefix(spec, "__NEW_LINE")
+}
+
+// hasLooseOption recognises a one-letter option between wildcards, as in push*-f*.
+func hasLooseOption(spec string) bool {
+	_, after, _ := strings.Cut(spec, "*-")
+	return len(after) > 1 && after[0] != '-' && after[1] == '*'
 }
 
 // joinsCommands reports whether a pattern has a separator outside quotes and substitutions.

@@ -21,6 +21,8 @@ func (c *config) readExcluded() {
 			c.reportFlaw(&r, found)
 		} else if joinsCommands(r.spec) {
 			c.reportFlaw(&r, never(spansCommands, ""))
+		} else if program, _, _ := strings.Cut(r.spec, " "); staysSandboxed(program) {
+			c.reportFlaw(&r, never("A line with "+quote(program)+" always runs inside the sandbox, so this entry excludes nothing.", ""))
 		} else if fixed := r.spec + " *"; r.spec != "" && !strings.Contains(r.spec, "*") && !c.lists(s.Parent, fixed) && !c.lists(s.Parent, r.spec+":*") {
 			c.reportBareExclusion(&r, fixed)
 		}
@@ -28,6 +30,10 @@ func (c *config) readExcluded() {
 			c.excluded = append(c.excluded, r)
 		}
 	}
+}
+
+func staysSandboxed(program string) bool {
+	return program == "cd" || program == "sudo" || program == "eval" || program == "xargs"
 }
 
 func (c *config) reportBareExclusion(r *rule, fixed string) {
@@ -44,7 +50,7 @@ func (k *call) exclusion() (found *rule) {
 		return nil
 	}
 	for _, command := range k.script.Commands {
-		if len(command.Words) == 0 || isWord(command.Words[0].Text, "cd sudo eval xargs") {
+		if len(command.Words) == 0 || staysSandboxed(command.Words[0].Text) {
 			return nil
 		}
 		forms := unwrap(command, isTransparent)

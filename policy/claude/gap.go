@@ -17,6 +17,10 @@ func (c *config) reportGaps() {
 	if c.sandbox == nil {
 		c.reportUnsandboxedSecrets()
 	}
+	c.reportTurnedOff()
+	c.reportReadableByTools()
+	c.reportMatchers()
+	c.reviewLocalAccess()
 	c.reportEnvrc()
 	c.reportHomeSecrets()
 	c.reportAnsweredAsk()

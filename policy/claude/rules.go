@@ -169,7 +169,8 @@ func (c *config) reportArgumentless() {
 func needsArguments(command string) bool {
 	switch command {
 	case "rm", "rm -r", "rm -rf", "rm -fr", "sudo", "curl", "wget", "ssh", "scp", "rsync", "nc", "dd", "chmod", "chown", "kill",
-		"docker", "kubectl", "terraform", "aws", "gcloud", "gh", "npm", "git", "git push", "git push -f", "git push --force", "git reset --hard":
+		"docker", "kubectl", "terraform", "aws", "gcloud", "gh", "npm", "git", "git push", "git push -f", "git push --force",
+		"git push --force-with-lease", "git reset --hard", "git commit --no-verify", "git commit -n":
 		return true
 	}
 	return false

@@ -83,7 +83,7 @@ func isLowerCaseGuess(name, tool string) bool {
 }
 
 func (r *rule) unknownTool(whole string) *flaw {
-	isName := !strings.ContainsAny(r.tool, " /.:*~,-") && r.tool[0] >= 'A' && r.tool[0] <= 'Z'
+	isName := !strings.ContainsAny(r.tool, " /.:*~,-|[") && r.tool[0] >= 'A' && r.tool[0] <= 'Z'
 	switch {
 	case r.spec == "" && isName:
 		return &flaw{kind: policy.NeverMatches, mild: true, live: true,

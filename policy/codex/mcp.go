@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -79,8 +80,13 @@ func (l *loader) reviewServer(server *syntax.Node) {
 	if allowed := l.requirements.Get("mcp_servers"); allowed != nil && allowed.Get(server.Key) == nil && !server.Get("enabled").IsFalse() {
 		l.ignore(policy.Overridden, l.atKey(server), "Codex does not start this server: your administrator's requirements do not list it.").because(l.atKey(allowed), "the allowed servers")
 	}
+	if strings.ContainsFunc(server.Key, breaksServerName) && !server.Get("enabled").IsFalse() {
+		l.ignore(policy.MalformedRule, l.atKey(server), "Codex does not start a server with this name. Use only ASCII letters, digits and _ - . : @ /.")
+	}
 	for _, member := range server.Members() {
 		switch member.Key {
+		case "enabled_tools", "disabled_tools":
+			l.reviewToolNames(member)
 		case "command":
 			l.reviewProgram(member)
 		case "cwd", "url":
@@ -99,6 +105,18 @@ func (l *loader) reviewServer(server *syntax.Node) {
 			for _, name := range member.Children {
 				l.reviewVariableName(name)
 			}
+		}
+	}
+}
+
+func breaksServerName(r rune) bool {
+	return r > unicode.MaxASCII || !isNameCharacter(r) && !strings.ContainsRune(":@/.-", r)
+}
+
+func (l *loader) reviewToolNames(list *syntax.Node) {
+	for _, name := range list.Elements() {
+		if strings.Contains(name.Text, "*") {
+			l.misleads(policy.NeverMatches, l.at(name), "Codex takes no wildcard in %s, so this names no tool. List each tool by its full name.", list.Key)
 		}
 	}
 }
@@ -150,6 +168,9 @@ func (l *loader) reviewArguments(args *syntax.Node) {
 		l.reviewTilde(args.Children[0])
 	}
 	for i, argument := range args.Elements() {
+		if option, rest, several := strings.Cut(argument.Text, " "); several && rest != "" && strings.HasPrefix(option, "-") && !strings.Contains(option, "=") && i == 0 {
+			l.misleads(policy.NeverMatches, l.at(argument), "No shell splits this, so the program gets an option and its value as one argument. Give each word an element of its own.")
+		}
 		if !strings.Contains(argument.Text, "$") {
 			continue
 		}

@@ -79,7 +79,7 @@ func TestRefusals(t *testing.T) {
 		inUser("default_permissions = ':workspace'\n[permissions.':mine']\n[permissions.other]", 2, "reserved"),
 		inUser(profile(":workspace", "'*.pem' = 'deny'"), 5, "must be an absolute path"),
 		inUser(profile(":workspace", "'$HOME/a' = 'deny'"), 5, "variables are not expanded"),
-		inUser(profile(":workspace", "'~/a/*.md' = 'write'"), 5, "can only be denied"),
+		inUser(profile(":workspace", "'~/a/*.md' = 'write'"), 5, "A glob takes only"),
 		inUser(profile(":workspace", inWorkspace("'./a' = 'deny'")), 5, "lead downwards"),
 		inUser(profile(":workspace", "':tmpdir'.a = 'deny'"), 5, "takes no subpaths"),
 		inUser(profile(":workspace", "glob_scan_max_depth = 0"), 5, "at least 1"),

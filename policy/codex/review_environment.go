@@ -16,8 +16,10 @@ func (l *loader) reviewEnvironment() {
 	}
 	included := patternsOf(table, "include")
 	for _, pattern := range slices.Concat(patternsOf(table, "exclude"), included) {
-		if name := patternText(pattern); strings.ContainsAny(name, "^$[]|(){},") || strings.Contains(name, ".*") {
+		if name := patternText(pattern); strings.ContainsAny(name, "^$[]|(){},=") || strings.Contains(name, ".*") {
 			l.ignore(policy.NeverMatches, l.atKey(pattern), "This matches no variable: a pattern here is a name with * and ?, not a regular expression or a list.")
+		} else if strings.HasSuffix(name, "_") && name[0] != '_' && !strings.Contains(name, "*") {
+			l.ignore(policy.NeverMatches, l.atKey(pattern), "A pattern must match a variable's whole name, so a prefix alone matches nothing. End it with *.")
 		}
 	}
 	for _, variable := range table.Get("set").Members() {
@@ -25,6 +27,8 @@ func (l *loader) reviewEnvironment() {
 			d := l.ignore(policy.Overridden, l.atKey(variable), "Commands never see %s: %s is applied after set, and does not name it. Add it there.", quote(variable.Key), included[0].Parent.Key).
 				because(l.atKey(included[0].Parent), "this list removes it")
 			d.offerIn(d.Cause, false, "Include "+variable.Key, includeVariable(included[0].Parent, variable.Key))
+		} else if strings.HasPrefix(variable.Text, "~/") {
+			l.surprise(policy.Unexpanded, l.at(variable), "Codex does not expand ~ here, and most programs take it for a folder of that name. Write the path in full.")
 		} else {
 			l.reviewUnexpanded(variable, "Write the value in full.")
 		}

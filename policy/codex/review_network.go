@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -21,6 +22,7 @@ func (l *loader) reviewNetwork() {
 			l.reviewDomain(domain, &denied)
 		}
 	}
+	l.reviewSockets()
 	if l.posture.imposed || !enabled.Is(syntax.Bool) && enabled != nil {
 		return
 	}
@@ -41,6 +43,18 @@ func (l *loader) reviewNetwork() {
 		l.ignore(policy.Inert, l.atKey(feature.Get("domains")), "These hosts are not reachable: the proxy only filters a network that is on, and under %s it is off.", quote(l.posture.name))
 	case l.posture.mode == fullAccess && limitIn(feature) != nil:
 		l.ignore(policy.Inert, l.atKey(limitIn(feature)), "This limits nothing: with full access there is no sandbox to make commands use the proxy.").because(l.posture.origin, "full access is chosen here")
+	}
+}
+
+// reviewSockets finds the allowed sockets that Linux keeps closed, as in Codex 0.177.4.
+func (l *loader) reviewSockets() {
+	closed := l.OS == policy.Linux && !l.policy.Network.AllUnixSockets
+	for _, socket := range l.policy.Network.UnixSockets {
+		l.useKey(socket.Origin.Node, socket.Origin.Node.Key, policy.GrantsRead)
+		if closed && !strings.HasPrefix(socket.Origin.Node.Key, "/private/") && !strings.HasPrefix(socket.Origin.Node.Key, "/Users/") {
+			closed = false
+			l.ignore(policy.Inert, socket.Origin, "Single Unix sockets can be allowed on macOS only. On Linux they stay blocked behind the proxy, and the only switch is dangerously_allow_all_unix_sockets.").local(true)
+		}
 	}
 }
 

@@ -75,7 +75,7 @@ func (l *loader) reportFlaw(d declaration) {
 		}
 		l.offerAnchor(report(`A key here must be an absolute path, start with ~/, or be a name such as ":workspace_roots"`+l.whyNotAbsolute(node.Key)), node)
 	case globNotDenied:
-		report(`A glob can only be denied, and only as an absolute path or under ":workspace_roots". To grant access, name the folder itself.`)
+		report(`A glob takes only "deny", and only as an absolute path or under ":workspace_roots". To grant access, name the folder itself.`)
 	case badSubpath:
 		remark := report(`A subpath must be "." or lead downwards, with no leading ./ or /, and no "..".`)
 		if right := strings.TrimPrefix(node.Key, "./"); isDescendant(right) && node.Parent.Get(right) == nil {
@@ -214,6 +214,9 @@ func (l *loader) reviewGlob(d declaration, e entry) {
 			l.misleads(policy.NeverMatches, origin, "A glob hides only the files that it matches, not what is inside a matching folder. Write %s for the files inside.", quote(right)).
 				local(!strings.HasSuffix(node.Key, "/") && !isFolderName(name)).fix("Also deny "+quote(right), set("deny", append(node.Parent.Path(), right)...))
 		}
+	case isWorkspaceToken(d.anchor) && strings.HasPrefix(node.Key, "*.") && !strings.Contains(node.Key, "/") && node.Parent.Get("**/"+node.Key) == nil:
+		l.surprise(policy.NeverMatches, origin, "Unlike in .gitignore, this matches only directly in the workspace, and files in subfolders stay readable. Write %s for any depth.", quote("**/"+node.Key)).
+			choice("Change to "+quote("**/"+node.Key), syntax.Rename{Node: node, Key: "**/" + node.Key})
 	case l.OS != policy.Linux:
 	case dropEmptyAlternatives(e.glob) != e.glob:
 		l.ignore(policy.NeverMatches, origin, "On Linux the empty choice in these braces never matches. Give the name without that part a line of its own.").local(true)

@@ -9,6 +9,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/codex/rules"
+	"github.com/sbx-ls/sbx-ls/policy/shell"
 )
 
 // reviewRules finds the rules that never match, or never decide.
@@ -64,7 +65,18 @@ func (l *loader) reviewPattern(rule *rules.Rule, origin policy.Origin) bool {
 				d.rewrite("Remove the wildcard", text.Edit{Span: text.Span{Start: rule.Words[i-1].End, End: at.Span.End}})
 			}
 		case has(isExpansion):
-			l.ignore(policy.NeverMatches, at, "This matches only a quoted argument: Codex applies no rule to a command in which the shell would expand ~ or a variable. End the pattern before this word.")
+			l.ignore(policy.NeverMatches, at, "This matches only a quoted word: Codex applies no rule to a command in which the shell would expand ~ or a variable. Write the path in full, or end the pattern before it.")
+		case has(isAssignment):
+			d := l.ignore(policy.NeverMatches, at, "Codex applies no rule to a command that starts by setting a variable, so this never matches. Start the pattern at the program.")
+			if editable && len(rule.Words) > 1 {
+				d.rewrite("Remove the assignment", text.Edit{Span: text.Span{Start: at.Span.Start, End: rule.Words[1].Start}})
+			}
+		case has(isWrappedScript):
+			l.misleads(policy.NeverMatches, at, "Codex takes a script out of its shell before it applies rules, so this does not stop the command itself. Write the command's own words as the pattern.")
+		case has(isPatternSyntax):
+			l.ignore(policy.NeverMatches, at, `Codex compares this with an argument as literal text: it is no placeholder and no regular expression. End the pattern before it, or list the choices, as in ["push", "pull"].`)
+		case i == 0 && len(alternatives) > 1 && has(isNoProgram):
+			l.misleads(policy.NeverMatches, at, "An inner list holds alternatives, so this rule covers every %s command, and takes the other words for programs. Remove the inner brackets.", quote(secret.Redact(alternatives[0])))
 		case has(isShellOperator):
 			l.ignore(policy.NeverMatches, at, "A shell operator is never an argument: Codex splits a script at pipes and lists first, and applies no rule to one with redirections. Write a rule for each command.")
 		default:
@@ -111,11 +123,36 @@ func isWildcard(rule *rules.Rule, i int, word string) bool {
 		return true
 	}
 	// Codex writes allow rules itself, from commands in which a pattern was a quoted argument.
-	return strings.Contains(word, "*") && (i == 0 || rule.Decision != rules.Allow)
+	return strings.Contains(word, "*") && (i == 0 || rule.Decision != rules.Allow || strings.HasSuffix(word, ":*") && !followsOption(rule, i))
 }
 
-func isExpansion(rule *rules.Rule, _ int, word string) bool {
-	return rule.Decision != rules.Allow && (word == "~" || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "$HOME"))
+func isAssignment(_ *rules.Rule, i int, word string) bool {
+	name, _, assigns := strings.Cut(word, "=")
+	return i == 0 && assigns && name != "" && strings.TrimFunc(name, isNameCharacter) == ""
+}
+
+// isWrappedScript recognises a plain command behind a shell's -c, as copied from an approval prompt.
+func isWrappedScript(rule *rules.Rule, i int, word string) bool {
+	if i != 2 || rule.Decision == rules.Allow || strings.ContainsAny(word, "$<>*?(`") || hasOpaqueText(word) {
+		return false
+	}
+	_, wrapped := scriptOf(shell.Literal([]string{rule.Pattern[0][0], rule.Pattern[1][0], word}))
+	return wrapped
+}
+
+// isPatternSyntax recognises <name>, ... and a|b, where they cannot be an argument's own text.
+func isPatternSyntax(rule *rules.Rule, i int, word string) bool {
+	isMarked := word == "..." || len(word) > 2 && (word[0] == '<' && word[len(word)-1] == '>' || word[0] == '^' || strings.Contains(word[1:len(word)-1], "|"))
+	return isMarked && (i == 0 || rule.Decision != rules.Allow && !followsOption(rule, i) && !takesText(rule.Pattern[0][0]))
+}
+
+// isNoProgram recognises an option, and the subcommands that rules most often name.
+func isNoProgram(_ *rules.Rule, _ int, word string) bool {
+	return strings.HasPrefix(word, "-") || slices.Contains([]string{"add", "apply", "checkout", "commit", "destroy", "publish", "pull", "push", "run", "status"}, word)
+}
+
+func isExpansion(rule *rules.Rule, i int, word string) bool {
+	return (i == 0 || rule.Decision != rules.Allow) && (word == "~" || strings.HasPrefix(word, "~/") || strings.HasPrefix(word, "$HOME"))
 }
 
 func isShellOperator(_ *rules.Rule, _ int, word string) bool {

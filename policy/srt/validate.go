@@ -23,6 +23,9 @@ func (s *settings) validate() {
 	s.validateProxies(s.root.Get("network"))
 	s.validateCredentials(s.root.Get("credentials"))
 	s.validateWindows(s.root.Get("windows"))
+	for socket := range stringsIn(s.root.Get("network", "allowUnixSockets")) {
+		sandbox.UseSocket(s.Machine, s.p, s.layer.At(socket), s.Dir)
+	}
 }
 
 // refuse records a fault at a value, or at the key of a table or list, and returns it for adjustment.

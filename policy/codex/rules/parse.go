@@ -96,7 +96,9 @@ func (r *reader) explain(err error) {
 			r.fail(r.wordAt(one.Pos), "%s", explainName(one.Msg))
 		}
 	case errors.As(err, &broken):
-		if len(r.Errors) == 0 {
+		if len(r.Errors) == 0 && strings.HasPrefix(broken.Msg, "got '//'") {
+			r.fail(r.tokenBefore(broken.Pos), "A comment starts with # in Starlark.")
+		} else if len(r.Errors) == 0 {
 			r.fail(r.tokenBefore(broken.Pos), "This is not valid Starlark: %s.", secret.Redact(broken.Msg))
 		}
 	default:
