@@ -1,18 +1,50 @@
 package lint
 
 import (
+	"strings"
+
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/internal/text"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
 var syntaxError = Rule{"syntax", "The file is not valid TOML or JSON.", func(p *pass) {
-	p.reportSyntax(func(kind syntax.ErrorKind) bool { return kind != syntax.DuplicateKey })
+	if !p.reportFence() {
+		p.reportSyntax(func(kind syntax.ErrorKind) bool { return kind != syntax.DuplicateKey })
+	}
 }}
 
 var duplicateKey = Rule{"duplicate-key", "A key or table is defined twice.", func(p *pass) {
 	p.reportSyntax(func(kind syntax.ErrorKind) bool { return kind == syntax.DuplicateKey })
 }}
+
+// reportFence finds a file that was pasted with its Markdown code fence, whose other syntax errors follow from that.
+func (p *pass) reportFence() bool {
+	const fence = "```"
+	if p.layer.Doc == nil || len(p.layer.Doc.Errors) == 0 || !strings.HasPrefix(strings.TrimSpace(p.layer.File.Text), fence) {
+		return false
+	}
+	var edits []text.Edit
+	at := 0
+	for line := range strings.Lines(p.layer.File.Text) {
+		if strings.HasPrefix(strings.TrimSpace(line), fence) {
+			edits = append(edits, text.Edit{Span: text.Span{Start: at, End: at + len(line)}})
+		}
+		at += len(line)
+	}
+	start := strings.Index(p.layer.File.Text, fence)
+	p.report(Error, policy.Remark{
+		Origin:   policy.Origin{File: p.layer.File, Span: text.Span{Start: start, End: start + len(fence)}},
+		Message:  "A Markdown code fence was pasted along with the settings. Remove its lines. " + p.layer.Dialect.Refusal,
+		Remedies: p.retype("Remove the code fence", edits),
+	})
+	return true
+}
+
+// retype returns the remedy that edits the text of the layer's file.
+func (p *pass) retype(title string, edits []text.Edit) []policy.Remedy {
+	return []policy.Remedy{{Title: title, Edits: []policy.FileEdit{{Path: p.layer.Path, Text: edits}}}}
+}
 
 func (p *pass) reportSyntax(wanted func(syntax.ErrorKind) bool) {
 	if p.layer.Doc == nil || p.layer.Unreadable != nil {
@@ -39,8 +71,7 @@ func (p *pass) reportSyntax(wanted func(syntax.ErrorKind) bool) {
 			finding.Cause, finding.CauseNote = policy.Origin{File: p.layer.File, Span: mistake.Other}, "first defined here"
 		}
 		if mistake.Repair != nil {
-			edit := policy.FileEdit{Path: p.layer.Path, Text: mistake.Repair}
-			finding.Remedies = []policy.Remedy{{Title: mistake.RepairTitle, Edits: []policy.FileEdit{edit}}}
+			finding.Remedies = p.retype(mistake.RepairTitle, mistake.Repair)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -110,7 +109,7 @@ func (l *loader) reviewServer(server *syntax.Node) {
 }
 
 func breaksServerName(r rune) bool {
-	return r > unicode.MaxASCII || !isNameCharacter(r) && !strings.ContainsRune(":@/.-", r)
+	return !isNameCharacter(r) && !strings.ContainsRune(":@/.-", r)
 }
 
 func (l *loader) reviewToolNames(list *syntax.Node) {
