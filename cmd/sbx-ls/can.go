@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sbx-ls/sbx-ls/internal/analysis"
+	"github.com/sbx-ls/sbx-ls/policy"
 )
 
 func (a *app) canCommand() *cobra.Command {
@@ -14,8 +15,7 @@ func (a *app) canCommand() *cobra.Command {
 		Use:   "can (read PATH | write PATH | connect HOST[:PORT] | run -- CMD...)",
 		Short: "Say whether the agent would allow an access, and which rule decides",
 		Long: "Say whether the agent would allow an access, and which rule decides.\n" +
-			"Exits 0 for allow, 1 for deny, and 3 for ask, unknown, or a path that a command may replace.\n" +
-			"A relative path starts at the workspace.",
+			"Exits 0 for allow, 1 for deny, and 3 for ask or unknown. A relative path starts at the workspace.",
 		Example:   "  sbx-ls can read ~/.ssh/id_ed25519\n  sbx-ls can connect example.com:443\n  sbx-ls can run -- git push --force",
 		ValidArgs: []string{"read", "write", "connect", "run"},
 	}
@@ -34,7 +34,7 @@ func (a *app) canCommand() *cobra.Command {
 		} else if answer, err = subject.Can(args[0], args[1]); err != nil {
 			return err
 		}
-		return errors.Join(a.printAnswer(answer, output), verdictExit(answer.Overall()))
+		return errors.Join(a.printAnswer(answer, output), verdictExit(answer.Verdict))
 	}
 	return command
 }
@@ -44,7 +44,11 @@ func (a *app) printAnswer(answer analysis.Answer, output *outputFormat) error {
 		return a.printJSON(answer)
 	}
 	paint := a.painterFor(a.stdout)
-	line := paint(verdictStyle(answer.Overall()), answer.Headline()) + ": " + paint(plain, answer.Reason)
+	style := verdictStyle(answer.Verdict)
+	if answer.Headline() != answer.Verdict.String() {
+		style = verdictStyle(policy.Unknown)
+	}
+	line := paint(style, answer.Headline()) + ": " + paint(plain, answer.Reason)
 	if answer.From != "" {
 		line += " " + paint(faint, "("+answer.From+")")
 	}

@@ -93,16 +93,16 @@ func TestAPathThatCanBeReplacedIsNoPlainDenial(t *testing.T) {
 			permissions.p = {extends = ":read-only", filesystem = {":workspace_roots" = {"." = "write", "real/keys" = "read", docs = "read"}}}`,
 	})
 	for args, step := range map[string]string{
-		"srt link/keys/a": "ws/link", "srt second/keys": "ws/second", "srt .bashrc": "ws/.bashrc", "srt file": "ws/file",
-		"srt real/keys/a": "", "srt ../out/link/keys/a": "", "srt folder/f": "", "srt .zshrc": "",
+		"srt link/keys/a": "ws/link", "srt second/keys": "ws/second", "srt .bashrc": "ws/.bashrc", "srt file": "ws/file", "srt folder/f": "ws/folder",
+		"srt real/keys/a": "", "srt ../out/link/keys/a": "", "srt .zshrc": "",
 		"codex real/keys/a": "ws/real", "codex file": "ws/file", "codex docs/a/b": "", "codex .git/config": "", "codex real/keys/a --os macos": "",
 	} {
 		command := append([]string{"can", "write", "--os", "linux", "--agent"}, strings.Fields(args)...)
-		code, headline := 1, "deny: "
+		headline := "deny: "
 		if step != "" {
-			code, headline, step = 3, "deny in place, allow by replacing: ", tree.Path(step)
+			headline, step = "deny in place, allow by replacing: ", tree.Path(step)
 		}
-		if result := tree.Sbx(command...); result.Code != code || !strings.HasPrefix(result.Stdout, headline) {
+		if result := tree.Sbx(command...); result.Code != 1 || !strings.HasPrefix(result.Stdout, headline) {
 			t.Errorf("%s: %+v", args, result)
 		}
 		if got := decode[struct{ Verdict, Replaceable string }](t, tree.Sbx(append(command, "--format", "json")...)); got.Verdict != "deny" || got.Replaceable != step {

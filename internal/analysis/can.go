@@ -42,14 +42,6 @@ func (a Answer) Headline() string {
 	return headline
 }
 
-// Overall is the one verdict to act on, which is no denial if the path can be replaced.
-func (a Answer) Overall() policy.Verdict {
-	if a.Replaceable != "" {
-		return policy.Unknown
-	}
-	return a.Verdict
-}
-
 // Location is a line of a file, counted from one.
 type Location struct {
 	File string `json:"file"`

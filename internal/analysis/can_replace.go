@@ -9,16 +9,14 @@ import (
 )
 
 // replaceable returns a link or folder that a command may swap, so that a path which it cannot
-// write holds content of its own, or "". A link above the path counts only if a deny is spelled
-// through it: otherwise the question is about where that link leads.
+// write holds content of its own, or "".
 func (s *Subject) replaceable(name string) string {
 	p, disk := s.Policy, s.Request.Files
 	// On Linux srt 0.0.84, whose sandbox Claude Code shares, pins folders but not links, and
 	// Codex 0.177.4 does not pin folders. Seatbelt profiles, and our own mounts, pin both.
 	looseLinks := p.OS == policy.Linux && (p.Agent == policy.Srt || p.Agent == policy.Claude)
-	itself := path.Join(disk.Resolve(path.Dir(name)), path.Base(name))
 	for _, link := range disk.Links(name) {
-		if guards := s.guards(link); (guards && looseLinks || !guards && link == itself) && s.mayCreateIn(path.Dir(link)) {
+		if (looseLinks || !s.guards(link)) && s.mayCreateIn(path.Dir(link)) {
 			return link
 		}
 	}
