@@ -56,8 +56,12 @@ func Below(name, dir string) (relative string, ok bool) {
 // Parents yields dir and then each folder above it that is short enough to exist, ending with "/".
 func Parents(dir string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for yield(dir) && dir != "/" && dir != "." {
-			dir = path.Dir(dir[:min(len(dir), maxPathLength)])
+		for clean := false; yield(dir) && dir != "/" && dir != "."; clean = true {
+			if clean && path.IsAbs(dir) {
+				dir = Parent(dir)
+			} else {
+				dir = path.Dir(dir[:min(len(dir), maxPathLength)])
+			}
 		}
 	}
 }

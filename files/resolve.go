@@ -42,6 +42,12 @@ func (d *disk) resolve(name string) resolution {
 	if known, ok := d.resolved[name]; ok {
 		return known
 	}
+	// Missing paths are not remembered, so a long one is not climbed a step at a time.
+	if half := strings.LastIndexByte(name[:len(name)/2], '/'); half > 64 {
+		if start := d.resolve(name[:half]); start.kind == Missing && start.links == nil {
+			return resolution{path: name}
+		}
+	}
 	parent := d.resolve(name[:max(cut, 1)])
 	if parent.kind == Missing && parent.links == nil {
 		return resolution{path: name}

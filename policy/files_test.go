@@ -3,9 +3,12 @@ package policy_test
 import (
 	"context"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/testkit"
@@ -102,6 +105,18 @@ func randomRules(random *rand.Rand, count int) (rules policy.FileRules) {
 		rules = append(rules, rule(policy.Op(1+random.IntN(3)), verdict, randomPath(random, globParts)))
 	}
 	return rules
+}
+
+func TestShortcutsInMatchingChangeNoAnswer(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	globs := slices.Concat(globParts, []string{"{a/b,b}", "{,a}", "a[!b]b", "?"})
+	for range 50_000 {
+		glob, name := path.Join("**", randomPath(random, globs)), path.Join("a", randomPath(random, pathParts))
+		got := policy.Pattern{Base: "/", Glob: glob, Exact: true}.Covers(nil, "/"+name)
+		if !strings.HasSuffix(glob, "/**") && got != doublestar.MatchUnvalidated(glob, name) {
+			t.Fatalf("%s covers %s: %v", glob, name, got)
+		}
+	}
 }
 
 func TestTheIndexAgreesWithTheRules(t *testing.T) {

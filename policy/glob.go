@@ -83,6 +83,37 @@ func expandBraces(glob string, done []string) []string {
 	return done
 }
 
+// Remainders returns what may be left of a glob without braces once it has matched a relative folder.
+func Remainders(glob, folder string, foldCase bool) (left []string) {
+	parts := strings.Split(glob, "/")
+	matched := parts
+	if foldCase {
+		matched, folder = strings.Split(strings.ToLower(glob), "/"), strings.ToLower(folder)
+	}
+	// reached[i] means that the steps so far can be matched with parts[i] still to come.
+	reached := make([]bool, len(parts)+1)
+	reached[0] = true
+	for step := range strings.SplitSeq(folder, "/") {
+		next := make([]bool, len(reached))
+		for i, part := range matched {
+			switch {
+			case !reached[i]:
+			case part == "**":
+				next[i], reached[i+1] = true, true
+			case doublestar.MatchUnvalidated(part, step):
+				next[i+1] = true
+			}
+		}
+		reached = next
+	}
+	for i := range parts {
+		if reached[i] {
+			left = append(left, strings.Join(parts[i:], "/"))
+		}
+	}
+	return left
+}
+
 // GlobStructure yields, with their offsets, the bytes of a glob that are neither escaped nor part
 // of a class. Only those can be a brace, a comma or a separator.
 func GlobStructure(glob string) func(yield func(int, byte) bool) {
@@ -130,7 +161,7 @@ func (p Pattern) Expand(ctx context.Context, disk Disk) ([]string, error) {
 		}
 		return nil, nil
 	}
-	walk := globWalk{Pattern: p, disk: disk, maxDepth: p.MaxDepth}
+	walk := globWalk{Pattern: p, glob: p.matcher(), disk: disk, maxDepth: p.MaxDepth}
 	if depth := strings.Count(p.Glob, "/") + 1; !strings.Contains(p.Glob, "**") && (p.MaxDepth == 0 || depth < p.MaxDepth) {
 		walk.maxDepth = depth
 	}
@@ -140,6 +171,7 @@ func (p Pattern) Expand(ctx context.Context, disk Disk) ([]string, error) {
 
 type globWalk struct {
 	Pattern
+	glob     matcher
 	disk     Disk
 	maxDepth int
 	found    []string
@@ -157,7 +189,7 @@ func (w *globWalk) visit(ctx context.Context, prefix string, depth int) error {
 				relative = beside
 			}
 		}
-		named := w.Needs.metBy(entry.Kind) && w.names(relative) && w.filled(w.disk, path.Join(w.Base, relative))
+		named := w.Needs.metBy(entry.Kind) && w.glob.names(relative) && w.filled(w.disk, path.Join(w.Base, relative))
 		if named {
 			if len(w.found) == MaxGlobMatches {
 				return ErrTooManyMatches

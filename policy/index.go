@@ -16,12 +16,15 @@ type RuleIndex struct {
 	// last goes by base. A glob that has a clue is in globs instead, by base and then that clue.
 	last  map[string]int32
 	globs map[string]*clueChains
+	// longest is the length of the longest base.
+	longest int
 }
 
 type clueChains struct {
 	last map[string]int32
-	// lengths are those of the clues.
+	// lengths are those of the clues, and letters holds each byte that is next to a slash in one.
 	lengths []int
+	letters [256]bool
 }
 
 // Index prepares the rules for repeated matching.
@@ -35,9 +38,10 @@ func (rules FileRules) Index() *RuleIndex {
 
 // IndexRules is Index for a selection of rules, in their order.
 func IndexRules(rules []*FileRule) *RuleIndex {
-	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]*clueChains{}}
+	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]*clueChains{}, 0}
 	for i, rule := range rules {
 		chains, key := index.last, rule.Pattern.Base
+		index.longest = max(index.longest, len(key))
 		if clues := cluesOf(rule.Pattern.Glob); clues != nil {
 			if index.globs[key] == nil {
 				index.globs[key] = &clueChains{last: map[string]int32{}}
@@ -65,7 +69,7 @@ func cluesOf(glob string) (clues []string) {
 	}
 	for component := range strings.SplitSeq(strings.ToLower(glob), "/") {
 		first, last := strings.IndexAny(component, "*?"), strings.LastIndexAny(component, "*?")
-		if first < 0 {
+		if first < 0 && component != "" {
 			clues = append(clues, "/"+component+"/")
 		}
 		if first > 0 {
@@ -84,6 +88,7 @@ func (c *clueChains) choose(clues []string) string {
 	if !slices.Contains(c.lengths, len(clue)) {
 		c.lengths = append(c.lengths, len(clue))
 	}
+	c.letters[clue[1]], c.letters[clue[len(clue)-2]] = true, true
 	return clue
 }
 
@@ -95,9 +100,11 @@ func (c *clueChains) in(name string) iter.Seq[int32] {
 			if name[at] != '/' {
 				continue
 			}
-			for _, length := range c.lengths {
-				if at+length <= len(name) && !yield(c.last[name[at:at+length]]) ||
-					length <= at && name[at+1-length] != '/' && !yield(c.last[name[at+1-length:at+1]]) {
+			starts, ends := at+1 < len(name) && c.letters[name[at+1]], at > 0 && c.letters[name[at-1]]
+			for i := 0; (starts || ends) && i < len(c.lengths); i++ {
+				length := c.lengths[i]
+				if starts && at+length <= len(name) && !yield(c.last[name[at:at+length]]) ||
+					ends && length <= at && name[at+1-length] != '/' && !yield(c.last[name[at+1-length:at+1]]) {
 					return
 				}
 			}
@@ -122,6 +129,9 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 	}
 	for end := len(name); end >= 0; end = files.ParentEnd(name[:end]) {
 		base := name[:max(end, 1)]
+		if len(base) > x.longest {
+			continue
+		}
 		follow(x.last[base])
 		if globs := x.globs[base]; globs != nil {
 			for chain := range globs.in(name[end:]) {

@@ -68,10 +68,11 @@ func (p Pattern) Covers(disk Disk, name string) bool {
 	case !ok:
 		return false
 	case p.Glob == "":
-		return (relative == "" || !p.Exact) && p.present(disk, p.Base)
+		return (relative == "" || !p.Exact) && p.present(disk, "")
 	}
+	glob := p.matcher()
 	for end := len(relative); end > 0; end = strings.LastIndexByte(relative[:end], '/') {
-		if p.names(relative[:end]) && p.present(disk, path.Join(p.Base, relative[:end])) {
+		if glob.names(relative[:end]) && p.present(disk, relative[:end]) {
 			return true
 		}
 		if p.Exact {
@@ -81,28 +82,51 @@ func (p Pattern) Covers(disk Disk, name string) bool {
 	return false
 }
 
-// names reports whether Glob matches a path relative to Base.
-func (p Pattern) names(relative string) bool {
-	if p.MaxDepth > 0 && strings.Count(relative, "/") >= p.MaxDepth {
-		return false
-	}
-	glob := p.Glob
-	// Most globs end in a literal, which turns down most paths far sooner than matching does.
-	if !p.FoldCase && !endsAlike(glob, relative) {
-		return false
-	}
-	// Many name one component at any depth, and then the folders above it need no look.
-	if last, ok := strings.CutPrefix(glob, "**/"); ok && last != "**" && !strings.ContainsAny(last, `/[{\`) {
-		glob, relative = last, relative[strings.LastIndexByte(relative, '/')+1:]
-	}
+// matcher is a Glob made ready for a path and each folder above it.
+type matcher struct {
+	glob     string
+	foldCase bool
+	// tail, if not zero, is the most components that the glob can match after its leading **.
+	tail     int
+	maxDepth int
+}
+
+func (p Pattern) matcher() matcher {
+	m := matcher{glob: p.Glob, foldCase: p.FoldCase, maxDepth: p.MaxDepth}
 	if p.FoldCase {
-		glob, relative = strings.ToLower(glob), strings.ToLower(relative)
+		m.glob = strings.ToLower(m.glob)
 	}
-	// To doublestar "a/**" also names "a". No agent reads it so.
-	if strings.HasSuffix(glob, "/**") {
-		glob += "/*"
+	switch rest, spans := strings.CutPrefix(m.glob, "**/"); {
+	case strings.HasSuffix(m.glob, "/**"):
+		m.glob += "/*" // To doublestar "a/**" also names "a". No agent reads it so.
+	case spans && !strings.Contains(rest, "**") && !strings.Contains(rest, "["):
+		m.tail = strings.Count(rest, "/") + 1
 	}
-	return doublestar.MatchUnvalidated(glob, relative)
+	return m
+}
+
+// names reports whether the glob matches a path relative to Base.
+func (m *matcher) names(relative string) bool {
+	if m.maxDepth > 0 && strings.Count(relative, "/") >= m.maxDepth {
+		return false
+	}
+	// Most globs end in a literal, which turns down most paths far sooner than matching does.
+	return endsAlike(m.glob, m.end(relative, 1)) && doublestar.MatchUnvalidated(m.glob, m.end(relative, m.tail))
+}
+
+// end returns the last count components of a path, or with zero all, in the case to match.
+func (m *matcher) end(relative string, count int) string {
+	cut := len(relative)
+	for ; count > 0 && cut >= 0; count-- {
+		cut = strings.LastIndexByte(relative[:cut], '/')
+	}
+	if cut < len(relative) {
+		relative = relative[cut+1:]
+	}
+	if m.foldCase {
+		return strings.ToLower(relative)
+	}
+	return relative
 }
 
 // endsAlike reports whether a name ends with the literal end of a glob.
@@ -117,11 +141,12 @@ func endsAlike(glob, name string) bool {
 	return true
 }
 
-func (p Pattern) present(disk Disk, name string) bool {
-	if p.Needs == NeedsGitDir && disk != nil && disk.Kind(path.Join(name, "../HEAD")) == files.Regular {
+func (p Pattern) present(disk Disk, relative string) bool {
+	if p.Needs == NeedsNothing || disk == nil {
 		return true
 	}
-	return p.Needs == NeedsNothing || disk == nil || p.Needs.metBy(disk.Kind(name)) && p.filled(disk, name)
+	name := path.Join(p.Base, relative)
+	return p.Needs == NeedsGitDir && disk.Kind(path.Join(name, "../HEAD")) == files.Regular || p.Needs.metBy(disk.Kind(name)) && p.filled(disk, name)
 }
 
 func (p Pattern) filled(disk Disk, dir string) bool {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // macDisk shows any disk as a Mac's, where /tmp, /var and /etc lie under /private.
 type macDisk struct{ actual policy.Disk }
 
 func (d macDisk) local(name string) string {
-	if rest, ok := strings.CutPrefix(name, "/private/"); ok && d.actual.Kind("/private") == files.Missing {
+	if rest, ok := strings.CutPrefix(name, "/private/"); ok && format.HostOS() != policy.MacOS {
 		return "/" + rest
 	}
 	return name

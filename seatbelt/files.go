@@ -48,7 +48,7 @@ func (g *generator) printReadableAncestors() {
 				continue
 			}
 			seen[folder] = true
-			if g.unreadable(folder) {
+			if !g.overflows() && g.unreadable(folder) {
 				way = append(way, g.test("literal", "READABLE_ANCESTOR", folder).
 					noted(g.policy.Display(folder)+": on the way to a readable path", r.Origin))
 			}

@@ -97,6 +97,9 @@ func asLink(f filter) filter { return allOf(f, filter{code: "(vnode-type SYMLINK
 func (p *pins) pinUpFrom(name string, r *rule) {
 	why := "leads to " + p.policy.Display(r.Pattern.String())
 	for folder := range files.Parents(name) {
+		if p.overflows() || !p.underGrant(strings.ToLower(folder)) {
+			return
+		}
 		p.pin(folder, "PROTECTED_ANCESTOR", why, r.Origin)
 	}
 }
@@ -125,6 +128,9 @@ func (p *pins) pinGlobFolders(r *rule) {
 		// Under a **, Codex 0.177.4 lets no folder be moved or removed. The other agents pin none.
 		pinsAll := p.policy.Agent == policy.Codex && !deniedEverywhere(r.Pattern.Base, glob)
 		for i, last := range components[:len(components)-1] {
+			if p.overflows() {
+				return
+			}
 			folders := policy.Pattern{Base: r.Pattern.Base, Glob: strings.Join(components[:i+1], "/"), Exact: true, FoldCase: r.Pattern.FoldCase}
 			if p.done[folders] || last == "**" && !pinsAll {
 				continue

@@ -62,6 +62,7 @@ func (g *generator) param(family, value string) string {
 	if !ok {
 		name = family + "_" + strconv.Itoa(g.counts[family])
 		g.counts[family]++
+		g.paramBytes += len(value)
 		g.names[key] = name
 		g.params = append(g.params, Param{name, value})
 	}
@@ -107,7 +108,7 @@ func (g *generator) tagged(head string) string {
 // filters it prints nothing, because a rule without any would match everything.
 func (g *generator) clause(head string, alternatives ...filter) {
 	filters := flatten(alternatives)
-	for len(filters) > 0 {
+	for len(filters) > 0 && !g.overflows() {
 		count, size := 1, filters[0].bytes
 		if size > MaxPatternBytes {
 			g.refuse(fmt.Sprintf("one rule needs %d bytes of patterns, and the limit is %d; shorten or split it",

@@ -120,6 +120,7 @@ type generator struct {
 
 	text, annotated strings.Builder
 	params          []Param
+	paramBytes      int
 	// names maps a family and a value to its parameter, and counts sizes each family.
 	names  map[Param]string
 	counts map[string]int
@@ -133,6 +134,9 @@ func (g *generator) refuse(what string, origin policy.Origin) {
 	}
 }
 
+// overflows reports whether finish is sure to refuse the profile, so that no more need go into it.
+func (g *generator) overflows() bool { return g.paramBytes+g.text.Len() > MaxArgumentBytes }
+
 func (g *generator) finish() (*Profile, error) {
 	profile := &Profile{g.text.String(), g.annotated.String(), g.params}
 	size := 0
@@ -141,8 +145,8 @@ func (g *generator) finish() (*Profile, error) {
 		size += len(arg) + 9
 	}
 	if size > MaxArgumentBytes {
-		g.refuse(fmt.Sprintf("with its %d paths it takes %d bytes, and the limit is %d; list folders instead of single files",
-			len(g.params), size, MaxArgumentBytes), policy.Origin{})
+		g.refuse(fmt.Sprintf("with its paths it takes at least %d bytes, and the limit is %d; list folders instead of single files",
+			size, MaxArgumentBytes), policy.Origin{})
 	}
 	if g.err != nil {
 		return nil, g.err

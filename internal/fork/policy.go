@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
@@ -50,50 +48,21 @@ func movePattern(pattern policy.Pattern, from, to string) (moved []policy.Patter
 		return []policy.Pattern{pattern}
 	}
 	way, above := files.Below(from, pattern.Base)
-	steps := strings.Split(way, "/")
+	steps := strings.Count(way, "/") + 1
 	switch {
 	case !above:
 		return nil
 	case !pattern.Exact && (pattern.Glob == "" || pattern.Needs != policy.NeedsFile) && pattern.Covers(nil, from):
 		return []policy.Pattern{policy.Tree(to)}
-	case pattern.Glob == "" || pattern.MaxDepth > 0 && pattern.MaxDepth <= len(steps):
+	case pattern.Glob == "" || pattern.MaxDepth > 0 && pattern.MaxDepth <= steps:
 		return nil
 	}
 	rest := pattern
-	rest.Base, rest.MaxDepth = to, max(0, pattern.MaxDepth-len(steps))
+	rest.Base, rest.MaxDepth = to, max(0, pattern.MaxDepth-steps)
 	for _, glob := range pattern.Alternatives() {
-		for _, rest.Glob = range remainders(strings.Split(glob, "/"), steps, pattern.FoldCase) {
+		for _, rest.Glob = range policy.Remainders(glob, way, pattern.FoldCase) {
 			moved = append(moved, rest)
 		}
 	}
 	return moved
-}
-
-// remainders returns what may be left of a glob once it has matched the steps.
-func remainders(glob, steps []string, foldCase bool) (left []string) {
-	// reached[i] means that the steps so far can be matched with glob[i] still to come.
-	reached := make([]bool, len(glob)+1)
-	reached[0] = true
-	for _, step := range steps {
-		next := make([]bool, len(reached))
-		for i, part := range glob {
-			if foldCase {
-				part, step = strings.ToLower(part), strings.ToLower(step)
-			}
-			switch {
-			case !reached[i]:
-			case part == "**":
-				next[i], reached[i+1] = true, true
-			case doublestar.MatchUnvalidated(part, step):
-				next[i+1] = true
-			}
-		}
-		reached = next
-	}
-	for i := range glob {
-		if reached[i] {
-			left = append(left, strings.Join(glob[i:], "/"))
-		}
-	}
-	return left
 }

@@ -117,6 +117,9 @@ func (e *editor) change(changes []Change) (n int, err error) {
 	target := e.targets[0]
 	switch change := changes[0].(type) {
 	case Set:
+		if n, err = e.addStrings(changes); n > 0 {
+			return n, err
+		}
 		return 1, e.set(addressAt(change.Path), change.Value)
 	case Append:
 		return 1, e.appendTo(addressAt(change.Path), change.Values)
@@ -159,6 +162,29 @@ func (e *editor) replaceScalars(changes []Change) (n int, err error) {
 		}
 		seen[node] = true
 		edits = append(edits, e.current().replaceValue(node, content))
+	}
+	return len(edits), e.apply(edits...)
+}
+
+// addStrings adds a run of new keys to one section at once, since a fix may add thousands.
+func (e *editor) addStrings(changes []Change) (n int, err error) {
+	doc, seen := e.current(), map[string]bool{}
+	var table, last *Node
+	var edits []text.Edit
+	for _, change := range changes {
+		set, _ := change.(Set)
+		if _, ok := set.Value.(string); !ok || len(set.Path) == 0 {
+			break
+		}
+		parent, key := e.find(addressAt(set.Path[:len(set.Path)-1])), set.Path[len(set.Path)-1]
+		if table == nil && parent.Is(Table) && parent.form == headed {
+			table, last = parent, doc.lastPair(parent, parent)
+		}
+		if last == nil || parent != table || seen[key] || table.member(key) != nil {
+			break
+		}
+		seen[key] = true
+		edits = append(edits, doc.pairAfter(last, FormatKey(TOML, key), set.Value))
 	}
 	return len(edits), e.apply(edits...)
 }

@@ -69,6 +69,7 @@ func TestEdits(t *testing.T) {
 		{TOML, "#:schema x\n# about t\n[t]\n", "#:schema x\na = 1\n\n# about t\n[t]\n", of(set("a", 1))},
 		{TOML, "[t]\n\ta = 1 # one\n\n[u]\n", "[t]\n\ta = 1 # one\n\tb = 2\n\n[u]\n", of(set("t.b", 2))},
 		{TOML, "[p.a]\nx = 1\n\n# u\n[u]\n", "[p.a]\nx = 1\n\n[p.\"/b c\"]\nx = 2\n\n# u\n[u]\n", of(set("p./b c.x", 2))},
+		{TOML, "[t]\n\ta = 1\n[u]\n", "[t]\n\ta = 1\n\tb = \"z\"\n\tc = \"y\"\n[u]\nb = \"x\"\n", of(set("t.b", "x"), set("t.c", "y"), set("t.b", "z"), set("u.b", "x"))},
 		{TOML, "[p.a]\n", "[p.a]\n\n[p]\nx = 1\n", of(set("p.x", 1))},
 		{TOML, "t.a = 1\nz = 1\n", "t.a = 1\nt.b.c = 2\nz = 1\n", of(set("t.b.c", 2))},
 		{TOML, "t = { a = 1 }\n", "t = { a = 1, b = { c = 2 } }\n", of(set("t.b.c", 2))},

@@ -67,7 +67,7 @@ func FuzzGlob(f *testing.F) {
 				t.Fatalf("%q becomes %q", glob, translated)
 			}
 			sample(pattern)
-			remainders(translated, "a/b")
+			policy.Remainders(translated, "a/b", false)
 		}
 	})
 }

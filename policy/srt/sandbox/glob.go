@@ -3,10 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sbx-ls/sbx-ls/policy"
 )
@@ -118,23 +115,4 @@ func joinAlternatives(alternatives []string) string {
 		return "{" + strings.Join(alternatives, ",") + "}"
 	}
 	return strings.Join(alternatives, "")
-}
-
-// remainders returns the globs that go on matching below a folder, for a glob without braces.
-func remainders(glob, folder string) []string {
-	left := []string{glob}
-	for name := range strings.SplitSeq(folder, "/") {
-		var next []string
-		for _, glob := range left {
-			for strings.HasPrefix(glob, "**/") {
-				next, glob = append(next, glob), glob[len("**/"):]
-			}
-			if first, rest, deeper := strings.Cut(glob, "/"); deeper && doublestar.MatchUnvalidated(first, name) {
-				next = append(next, rest)
-			}
-		}
-		slices.Sort(next)
-		left = slices.Compact(next)
-	}
-	return left
 }

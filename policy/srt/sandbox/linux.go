@@ -145,7 +145,7 @@ func (l *lowering) partition(glob reading, others []string) []part {
 		}
 		deeper := slices.DeleteFunc(slices.Clone(covered), func(p policy.Pattern) bool { return !strings.HasPrefix(p.Base, inner.Base+"/") })
 		folder, _ := files.Below(inner.Base, glob.pattern.Base)
-		left := remainders(glob.pattern.Glob, folder)
+		left := policy.Remainders(glob.pattern.Glob, folder, false)
 		if contents {
 			left = []string{"**/*"}
 		}
