@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -98,6 +99,8 @@ func (t *tree) commit(ctx context.Context, into git.Repository, label, parent st
 		fed <- t.export(bufio.NewWriterSize(feed, 64<<10), label, parent)
 		feed.Close()
 	}()
+	// Git allocates and frees zlib's state for each file, and glibc would hand it back to the kernel each time.
+	into.Environ = append(slices.Clip(into.Environ), "MALLOC_TOP_PAD_=4194304")
 	// Git sees that it has an object already only if that is in a pack.
 	name, err := into.Run(ctx, stream, "-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0")
 	stream.Close()

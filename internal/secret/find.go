@@ -56,7 +56,7 @@ func isQuote(c byte) bool    { return c == '"' || c == '\'' || c == '`' }
 // next returns the offset of the next sign, or of the byte that makes a word long, and the
 // length of the word so far. The word's length is kept without a branch, for speed.
 func (t *byteClasses) next(s string, i, length int) (at, wordLength int) {
-	for ; i < len(s); i++ {
+	for ; uint(i) < uint(len(s)); i++ {
 		c := s[i]
 		length = (length + 1) & int(t.word[c])
 		if t.sign[c] || length == minWord {
@@ -158,7 +158,9 @@ func (f *finder) sign(i int) {
 
 // isLogin reports whether a text ends with the option that curl follows with user:password.
 func isLogin(before string) bool {
-	before = strings.TrimRight(before, `"'\`)
+	for end := len(before) - 1; end >= 0 && (before[end] == '"' || before[end] == '\'' || before[end] == '\\'); end-- {
+		before = before[:end]
+	}
 	return strings.HasSuffix(before, " -u ") || strings.HasSuffix(before, " --user ")
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/sbx-ls/sbx-ls/internal/text"
 )
@@ -39,9 +40,10 @@ type redactor struct {
 	out   io.Writer
 	known []string
 
-	mu      sync.Mutex
-	context string // already written
-	held    string // not yet written
+	mu sync.Mutex
+	// text starts with some context that is already written. The rest is held back.
+	text    []byte
+	written int
 	masked  []byte
 }
 
@@ -49,7 +51,8 @@ func (r *redactor) Write(p []byte) (n int, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for chunk := range slices.Chunk(p, chunkSize) {
-		if err := r.pass(r.context+r.held+string(chunk), true); err != nil {
+		r.text = append(r.text, chunk...)
+		if err := r.pass(true); err != nil {
 			return n, err
 		}
 		n += len(chunk)
@@ -60,12 +63,13 @@ func (r *redactor) Write(p []byte) (n int, err error) {
 func (r *redactor) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.pass(r.context+r.held, false)
+	return r.pass(false)
 }
 
-// pass writes as much of s, after the context, as later text cannot turn into a secret.
-func (r *redactor) pass(s string, more bool) error {
-	f := finder{s: s, wary: true, stream: true, more: more}
+// pass writes as much of the held text as later text cannot turn into a secret.
+func (r *redactor) pass(more bool) error {
+	// A copy would keep the collector busy. The finder keeps only offsets, so none of this string outlives the call.
+	f := finder{s: unsafe.String(unsafe.SliceData(r.text), len(r.text)), wary: true, stream: true, more: more}
 	f.spans = f.run()
 	for _, value := range r.known {
 		f.knownValue(value)
@@ -76,13 +80,15 @@ func (r *redactor) pass(s string, more bool) error {
 			f.undecided = span.Start
 		}
 	}
-	ready := text.Span{Start: len(r.context), End: max(len(r.context), f.undecided)}
-	r.context, r.held = s[max(0, ready.End-contextSize):ready.End], s[ready.End:]
-	if len(r.held) > maxHeld {
+	ready := text.Span{Start: r.written, End: max(r.written, f.undecided)}
+	r.masked = appendMasked(r.masked[:0], f.s, ready, text.Union(f.spans))
+	r.written = min(ready.End, contextSize)
+	r.text = append(r.text[:0], r.text[ready.End-r.written:]...)
+	if len(r.text)-r.written > maxHeld {
 		// Only a secret stays undecided for this long, and its middle would be masked anyway.
-		r.held = r.held[:maxKnown] + r.held[len(r.held)-maxKnown:]
+		r.text = slices.Delete(r.text, r.written+maxKnown, len(r.text)-maxKnown)
 	}
-	if r.masked = appendMasked(r.masked[:0], s, ready, text.Union(f.spans)); len(r.masked) == 0 {
+	if len(r.masked) == 0 {
 		return nil
 	}
 	_, err := r.out.Write(r.masked)

@@ -61,8 +61,10 @@ func (f *finder) afterEscape(start, end int) int {
 	case '%':
 		return min(start+2, end-1)
 	case '[', ';':
-		rest := strings.TrimLeft(f.s[start:end], "0123456789")
-		return min(end-len(rest)+1, end-1)
+		for start < end && isDigit(f.s[start]) {
+			start++
+		}
+		return min(start+1, end-1)
 	default:
 		return start
 	}
