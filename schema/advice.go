@@ -146,7 +146,27 @@ func (v *validator) placeFor(member *syntax.Node) []string {
 			return append(table.Path(), place...)
 		}
 	}
-	return nil
+	return v.placeInSoleEntry(member)
+}
+
+// placeInSoleEntry finds the file's one provider, server or the like, if it alone lacks the key and takes it.
+func (v *validator) placeInSoleEntry(member *syntax.Node) (place []string) {
+	if !isCompound(member.Key) || insideArray(member) {
+		return nil
+	}
+	for _, group := range topOf(member).Members() {
+		entries, named := group.Members(), v.root.Key(group.Key)
+		if len(entries) != 1 || named == nil || named.Rest == nil || named.is(flagRetired) || !entries[0].Is(syntax.Table) || entries[0].Get(member.Key) != nil {
+			continue
+		}
+		if key := Lookup(v.root, entries[0]).keyFor(entries[0], member.Key); key != nil && v.fits(key, member) {
+			if place != nil {
+				return nil
+			}
+			place = append(entries[0].Path(), member.Key)
+		}
+	}
+	return place
 }
 
 // placeAmongVariables finds the table of environment variables beside a key that is in capitals.

@@ -29,9 +29,13 @@ func (c *config) reportTurnedOff() {
 
 // reportReadableByTools finds the first path of the project that commands cannot read and the Read tool opens unasked.
 func (c *config) reportReadableByTools() {
+	searches := 0
 	for s := range c.elements(syntax.String, "sandbox", "filesystem", "denyRead") {
 		if c.sandbox == nil || !s.layer.inRepo() || !format.IsRelative(s.Text) || strings.HasPrefix(s.Text, "..") || hasByteOf(s.Text, `$%\:!?[{(,`) {
 			continue
+		}
+		if searches++; searches > maxAlike {
+			return
 		}
 		sample := path.Join(c.policy.Workspace, strings.ReplaceAll(s.Text, "*", policy.Anything))
 		if c.policy.Tools.Verdict(nil, policy.Read, sample) == policy.Allow && c.policy.Tools.Verdict(nil, policy.Read, sample+"/"+policy.Anything) == policy.Allow {

@@ -122,18 +122,30 @@ func (c *config) lowerEnvironment() {
 	}
 }
 
-// reportUnexpanded finds a value that refers to a variable. Only well-known names are repeated, as the rest may be a password.
+// reportUnexpanded finds a value that refers to a variable. Only well-known or braced names are repeated, as the rest may be a password.
 func (c *config) reportUnexpanded(s setting) {
+	if strings.HasPrefix(s.Text, "~/") {
+		c.ignore(policy.Unexpanded, s.at(), "Claude Code does not expand `~` in `env`, and most programs take it for a folder of that name. Write the path in full.").Mild = true
+	}
 	if !strings.Contains(s.Text, "$") {
 		return
 	}
-	for _, name := range [...]string{s.Key, "PATH", "HOME", "PWD", "CLAUDE_PROJECT_DIR"} {
-		if strings.Contains(s.Text, "${"+name+"}") || strings.Contains(s.Text, "$"+name) {
+	for _, name := range [...]string{s.Key, "PATH", "HOME", "PWD", "CLAUDE_PROJECT_DIR", bracedName(s.Text)} {
+		if name != "" && (strings.Contains(s.Text, "${"+name+"}") || strings.Contains(s.Text, "$"+name)) {
 			c.ignore(policy.Unexpanded, s.at(), "Claude Code expands no variables in `env`, so commands get "+quote("$"+name)+
 				" as literal text. Write the value in full, or export it in your shell.").Live = true
 			return
 		}
 	}
+}
+
+// bracedName returns the NAME of the first ${NAME} in a value, or "".
+func bracedName(value string) string {
+	_, rest, _ := strings.Cut(value, "${")
+	if name, _, closed := strings.Cut(rest, "}"); closed && name == strings.ToUpper(name) && strings.Trim(name, plainCharacters) == "" {
+		return name
+	}
+	return ""
 }
 
 // noteMask says that a run withholds a credential which Claude Code would mask.

@@ -23,7 +23,7 @@ func (s *settings) lowerNetwork() {
 	}
 	network.Origin = s.keyOr(table.Get("allowedDomains"), policy.Default)
 	sandbox.LowerDomains(s.p, s.domains(table.Get("allowedDomains")), s.domains(table.Get("deniedDomains")))
-	s.remarkLoopback(table.Get("allowedDomains"))
+	sandbox.ReviewLoopback(s.p)
 	s.lowerURLRules(table)
 	s.lowerProxySettings(table)
 	for entry := range stringsIn(table.Get("deniedResolvedAddresses")) {
@@ -38,17 +38,6 @@ func (s *settings) lowerNetwork() {
 	network.OwnLoopback = true
 	s.lowerLocalAccess(table)
 	sandbox.CheckProxySockets(s.Machine, s.p)
-}
-
-// remarkLoopback speaks once of the hosts that commands do not send to the proxy.
-func (s *settings) remarkLoopback(allowed *syntax.Node) {
-	for entry := range stringsIn(allowed) {
-		if host, _ := sandbox.SplitPort(entry.Text); s.OS == policy.Linux && (host == "localhost" || host == "127.0.0.1") {
-			ignored := s.ignore(entry, policy.Inert, "On Linux a command has a loopback of its own, and NO_PROXY keeps localhost from the proxy. It reaches this machine's servers only if it clears NO_PROXY.")
-			ignored.Origin, ignored.Local, ignored.Mild = s.layer.At(entry), true, true
-			return
-		}
-	}
 }
 
 func mayAllow(rule policy.HostRule) bool { return rule.Verdict != policy.Deny }

@@ -68,7 +68,6 @@ func (s *settings) lowerLocalAccess(table *syntax.Node) {
 	for socket := range stringsIn(table.Get("allowUnixSockets")) {
 		meant, origin := s.Locate(socket.Text, s.Dir), s.layer.At(socket)
 		network.UnixSockets = append(network.UnixSockets, policy.Setting{Value: s.Resolve(meant), Origin: origin})
-		s.p.Paths = append(s.p.Paths, policy.PathUse{Spelled: socket.Text, Meant: meant, Origin: origin})
 	}
 	for service := range stringsIn(table.Get("allowMachLookup")) {
 		network.MachServices = append(network.MachServices, policy.Setting{Value: service.Text, Origin: s.layer.At(service)})
