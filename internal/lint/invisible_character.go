@@ -35,9 +35,15 @@ func (p *pass) reportLoneReturns() {
 	if p.layer.Unreadable != nil || !strings.Contains(source, "\r") {
 		return
 	}
+	marker := byte(';')
+	if p.policy.Agent == policy.Codex {
+		marker = '#'
+	}
 	var edits []text.Edit
+	inComment := false
 	for at := range len(strings.TrimRight(source, "\r\n")) {
-		if source[at] == '\r' && source[at+1] != '\n' && source[at+1] != '\r' {
+		c := source[at]
+		if inComment = c == marker || inComment && c != '\n'; inComment && c == '\r' && source[at+1] != '\n' && source[at+1] != '\r' {
 			edits = append(edits, text.Edit{Span: text.Span{Start: at, End: at + 1}, New: "\n"})
 		}
 	}
