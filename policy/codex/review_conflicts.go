@@ -48,12 +48,13 @@ func (l *loader) reviewDeniedByGlob() {
 	if !slices.ContainsFunc(l.entries, func(e entry) bool { return e.glob != "" }) {
 		return
 	}
+	rules := l.policy.Files.Index()
 	for i := range l.entries {
 		grant := &l.entries[i]
 		if grant.access == deny || grant.group != "" || grant.origin.Node == nil {
 			continue
 		}
-		if rule := l.policy.Files.Match(nil, policy.Read, l.resolve(grant.path)); rule != nil && rule.Verdict == policy.Deny && rule.Pattern.Glob != "" && l.Files.Kind(grant.path) != files.Folder {
+		if rule := rules.Match(nil, policy.Read, l.resolve(grant.path)); rule != nil && rule.Verdict == policy.Deny && rule.Pattern.Glob != "" && l.Files.Kind(grant.path) != files.Folder {
 			l.ignore(policy.Shadowed, grant.origin, "This path stays denied: a deny glob wins over any other entry, however specific. Narrow the glob %s.", quote(rule.Origin.Key())).
 				because(rule.Origin, "denied here").choice("Remove this entry", remove(grant.origin.Node))
 		}

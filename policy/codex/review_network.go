@@ -16,7 +16,7 @@ func (l *loader) reviewNetwork() {
 	feature, enabled := l.proxyFeature()
 	own := l.profile.Get("network")
 	isNoDeny := func(rule policy.HostRule) bool { return rule.Verdict != policy.Deny }
-	denied := policy.Network{Hosts: slices.DeleteFunc(slices.Clone(l.policy.Network.Hosts), isNoDeny)}
+	denied := policy.HostIndex{Rules: slices.DeleteFunc(slices.Clone(l.policy.Network.Hosts), isNoDeny)}
 	for _, settings := range [...]*syntax.Node{own, feature} {
 		for _, domain := range settings.Get("domains").Members() {
 			l.reviewDomain(domain, &denied)
@@ -94,7 +94,7 @@ func offerHostName(d draft, domain *syntax.Node) {
 	}
 }
 
-func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
+func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.HostIndex) {
 	if why := unusableHost(domain.Key); why != "" {
 		if l.policy.Network.Mode != policy.NetworkFiltered {
 			offerHostName(l.ignore(policy.NeverMatches, l.atKey(domain), "This never matches, and once the proxy is on no command will run: %s.", why), domain)
@@ -104,13 +104,14 @@ func (l *loader) reviewDomain(domain *syntax.Node, denied *policy.Network) {
 	if host, port, err := net.SplitHostPort(domain.Key); err == nil && port != "" {
 		l.surprise(policy.NeverMatches, l.atKey(domain), "Codex drops the port, so this applies to every port of %s.", quote(host))
 	}
-	if len(denied.Hosts) == 0 || domain.AsString() != "allow" || domain.Key == "*" {
+	if len(denied.Rules) == 0 || domain.AsString() != "allow" || domain.Key == "*" {
 		return
 	}
 	patterns := hostPatterns(domain.Key)
 	var winner *policy.HostRule
 	for _, pattern := range patterns {
-		if winner = denied.Match(policy.HostRule{Host: pattern}.Sample(), 0); winner == nil {
+		host := policy.HostRule{Host: pattern}.Sample()
+		if winner = (&policy.Network{Hosts: denied.Candidates(host)}).Match(host, 0); winner == nil {
 			return
 		}
 	}

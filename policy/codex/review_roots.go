@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
@@ -48,14 +49,14 @@ func (l *loader) reviewRootsOnDisk() {
 	if l.policy.Blocker() != nil {
 		return
 	}
-	toldAboutGit := false
+	toldAboutGit, rules := false, sync.OnceValue(l.policy.Files.Index)
 	for i := range l.entries {
 		e := &l.entries[i]
 		if node := e.origin.Node; e.access != write || node == nil || !onDisk(e.path) || !e.listed && !l.isAnchored(node.Key) {
 			continue
 		}
 		toldAboutGit = l.reviewRepository(e) || toldAboutGit
-		l.reviewPresence(e)
+		l.reviewPresence(e, rules)
 	}
 	if !onDisk(l.Dir) || toldAboutGit || l.posture.selector == nil || !l.isWritable(l.Dir) {
 		return
@@ -70,13 +71,13 @@ func (l *loader) isWritable(name string) bool {
 	return l.policy.Files.Verdict(nil, policy.Write, l.resolve(name)) == policy.Allow
 }
 
-func (l *loader) reviewPresence(e *entry) {
+func (l *loader) reviewPresence(e *entry, rules func() *policy.RuleIndex) {
 	spelled := e.origin.Node.Key + e.origin.Node.Text
 	switch link := l.Files.FirstLink(e.path); {
 	case l.OS != policy.Linux || isMisspelled(spelled):
 	case l.isMissing(e.path):
 		// Without the parent too, the path is probably another machine's.
-		if l.isAnchored(spelled) && !l.isMissing(parentOf(e.path)) && !l.isWritable(parentOf(e.path)) {
+		if l.isAnchored(spelled) && !l.isMissing(parentOf(e.path)) && rules().Verdict(nil, policy.Write, l.resolve(parentOf(e.path))) != policy.Allow {
 			l.surprise(policy.Inert, e.origin, "%s does not exist. On Linux Codex skips a missing root, and commands cannot create it, so create it first.", l.show(e.path)).local(true)
 		}
 	case link != "" && link != l.Files.FirstLink(l.Home) && parentOf(link) != "/":
