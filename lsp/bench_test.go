@@ -42,7 +42,7 @@ func BenchmarkRequests(b *testing.B) {
 		for _, entries := range []int{10, 2000} {
 			bench := func(name string, step func(s *session, uri string, at M)) {
 				b.Run(fmt.Sprint(sample.kind, "/", entries, "/", name), func(b *testing.B) {
-					s := start(b, map[string]string{sample.name: sample.text(entries)}, pulling)
+					s := start(b, map[string]string{sample.name: sample.text(entries)}, pulling, nesting)
 					uri := s.open(sample.name)
 					at := s.At(uri, strings.Index(s.Text(uri), sample.value))
 					b.ReportAllocs()

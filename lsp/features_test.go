@@ -60,9 +60,7 @@ func TestSymbols(t *testing.T) {
 		Children              []symbol
 	}
 	files := map[string]string{userConfig: "[mcp_servers.docs]\ncommand = \"x\"\nenv = { KEY = \"" + plantedSecret + "\" }\n"}
-	s := start(t, files, func(_, capabilities M) {
-		capabilities["textDocument"] = M{"documentSymbol": M{"hierarchicalDocumentSymbolSupport": true}}
-	})
+	s := start(t, files, pulling, nesting)
 	uri := s.open(userConfig)
 	answer := s.Call("textDocument/documentSymbol", lsptest.Document(uri))
 	equal(t, strings.Contains(string(answer), plantedSecret), false)

@@ -154,7 +154,13 @@ func (f forgivingStream) Write(ctx context.Context, message jsonrpc2.Message) (i
 // codec uses package protocol's generated encoders.
 type codec struct{}
 
-func (codec) Marshal(value any) ([]byte, error)      { return protocol.Marshal(value) }
+func (codec) Marshal(value any) ([]byte, error) {
+	if encoded, ok := value.(jsonrpc2.RawMessage); ok {
+		return encoded, nil
+	}
+	return protocol.Marshal(value)
+}
+
 func (codec) Unmarshal(data []byte, value any) error { return protocol.Unmarshal(data, value) }
 
 // encode is for values of our own types, which always marshal.

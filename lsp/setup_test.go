@@ -86,6 +86,11 @@ func pulling(_, capabilities M) {
 	capabilities["workspace"].(M)["diagnostics"] = M{"refreshSupport": true}
 }
 
+// nesting follows pulling.
+func nesting(_, capabilities M) {
+	capabilities["textDocument"].(M)["documentSymbol"] = M{"hierarchicalDocumentSymbolSupport": true}
+}
+
 func (s *session) uri(name string) string { return lsptest.URI(s.tree.Path(name)) }
 func (s *session) folder(name string) M   { return M{"uri": s.uri(name), "name": name} }
 

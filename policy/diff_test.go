@@ -31,6 +31,7 @@ func TestDiffMissesNoWidening(t *testing.T) {
 
 func TestACancelledComparisonStopsAndSaysSo(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
 	asked := 0
 	after := &policy.Policy{}
 	for i := range 100 {

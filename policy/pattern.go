@@ -15,6 +15,7 @@ type Disk interface {
 	Resolve(name string) string
 	Kind(name string) files.Kind
 	Scan(dir string) []files.Entry
+	Links(name string) []string
 }
 
 // Needs is what must be on disk when a command starts for a pattern to cover it.

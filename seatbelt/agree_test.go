@@ -266,4 +266,5 @@ type emptyDisk struct{}
 
 func (emptyDisk) Resolve(name string) string { return name }
 func (emptyDisk) Kind(string) files.Kind     { return files.Missing }
+func (emptyDisk) Links(string) []string      { return nil }
 func (emptyDisk) Scan(string) []files.Entry  { return nil }

@@ -20,4 +20,5 @@ func (d macDisk) local(name string) string {
 
 func (d macDisk) Resolve(name string) string    { return policy.MacOS.Resolve(d.actual, name) }
 func (d macDisk) Kind(name string) files.Kind   { return d.actual.Kind(d.local(name)) }
+func (d macDisk) Links(name string) []string    { return d.actual.Links(d.local(name)) }
 func (d macDisk) Scan(dir string) []files.Entry { return d.actual.Scan(d.local(dir)) }

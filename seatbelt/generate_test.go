@@ -84,13 +84,13 @@ func TestRulesCannotBeDodgedByRenaming(t *testing.T) {
 }
 
 func TestFoldersThatHoldHiddenFilesStayPut(t *testing.T) {
-	tree := testkit.NewTree(t, map[string]string{"ws/api/v1/.env": "", "ws/build/": "", "ws/real/": "", "ws/link": "-> real"})
+	tree := testkit.NewTree(t, map[string]string{"ws/api/v1/.env": "", "ws/build/": "", "ws/real/": "", "ws/link": "-> hop", "ws/hop": "-> real"})
 	ws := policy.MacOS.Resolve(files.NewSnapshot(), tree.Workspace)
 	linked := deny(policy.Write, ws+"/real/config", "")
 	linked.Link = tree.Workspace + "/link/config"
 	p := readingAll(allow(policy.Write, ws), deny(policy.ReadWrite, path.Dir(ws), "**/.env"), linked)
 	generate(t, p, nil).expect("deny file-write-unlink "+ws+"/api DIRECTORY", "deny file-write-unlink "+ws+"/api/v1 DIRECTORY",
-		"allow file-write-unlink "+ws+"/build DIRECTORY", "deny file-write-unlink "+ws+"/link SYMLINK")
+		"allow file-write-unlink "+ws+"/build DIRECTORY", "deny file-write-unlink "+ws+"/link SYMLINK", "deny file-write-unlink "+ws+"/hop SYMLINK")
 	p.Agent = policy.Codex
 	generate(t, p, nil).expect("deny file-write-unlink " + ws + "/build DIRECTORY")
 }

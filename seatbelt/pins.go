@@ -115,6 +115,9 @@ func (p *pins) pinAncestors(r *rule) {
 		for step := range files.Parents(r.Link) {
 			p.pinUpFrom(path.Join(p.Disk.Resolve(path.Dir(step)), path.Base(step)), r)
 		}
+		for _, link := range p.Disk.Links(r.Link) { // also those that only another link leads to
+			p.pinUpFrom(path.Join(p.Disk.Resolve(path.Dir(link)), path.Base(link)), r)
+		}
 	}
 }
 

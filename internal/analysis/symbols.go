@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,6 +29,7 @@ func (f *File) Symbols() []Symbol {
 }
 
 func symbolsBelow(doc *syntax.Document, parent *syntax.Node) (symbols []Symbol) {
+	symbols = slices.Grow(symbols, len(parent.Members()))
 	for i, node := range parent.Children {
 		symbol := Symbol{Kind: node.Kind, NameSpan: cmp.Or(node.KeySpan, node.Span)}
 		switch {

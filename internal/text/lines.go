@@ -1,7 +1,7 @@
 package text
 
 import (
-	"sort"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -42,7 +42,8 @@ func (l *Lines) Count() int { return len(l.starts) }
 
 // Line returns the line that holds offset.
 func (l *Lines) Line(offset int) int {
-	return max(0, sort.Search(len(l.starts), func(i int) bool { return int(l.starts[i]) > offset })-1)
+	next, _ := slices.BinarySearch(l.starts, int32(min(offset, len(l.source))+1))
+	return max(0, next-1)
 }
 
 // Span returns the bytes of a line without its terminator. Lines past the last are empty.
@@ -55,7 +56,10 @@ func (l *Lines) Span(line int) Span {
 	if line+1 < len(l.starts) {
 		end = int(l.starts[line+1])
 	}
-	return Span{start, start + len(strings.TrimRight(l.source[start:end], "\r\n"))}
+	for end > start && (l.source[end-1] == '\n' || l.source[end-1] == '\r') {
+		end--
+	}
+	return Span{start, end}
 }
 
 // Position returns the line and column of offset, which is first clamped to its line.
