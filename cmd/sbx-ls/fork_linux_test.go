@@ -310,3 +310,12 @@ func TestARunCannotReadAForkThatIsMadeLater(t *testing.T) {
 	term.after("", "\n")
 	term.end(1)
 }
+
+func TestAForkThatGrewPastTheLimitIsKept(t *testing.T) {
+	tree := repositoryTree(t, map[string]string{"ws/code": "x"})
+	inFork(t, tree, fmt.Sprintf("truncate -s %d big", fork.MaxChangedBytes+1))
+	expectRun(t, tree.Sbx("fork", "promote", "--yes"), exitFailure, "larger than 256 MiB")
+	if len(forksOf(t, tree)) != 1 {
+		t.Error("the fork is gone")
+	}
+}

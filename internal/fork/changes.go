@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -92,22 +93,37 @@ func (f *Fork) commitWork(ctx context.Context) (string, *tree, error) {
 	if err := f.startScratch(ctx); err != nil {
 		return "", nil, err
 	}
-	known, err := f.namesIn(ctx, f.Base)
+	base, err := f.baseSizes(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	work, err := f.list(ctx, f.Work, "fork", known)
+	work, err := f.list(ctx, f.Work, "fork", slices.Collect(maps.Keys(base)))
 	if err != nil {
 		return "", nil, err
 	}
 	defer work.root.Close()
+	// Storing is slow, so what the sizes alone show to be too much is refused first.
+	var resized int64
+	for _, name := range work.names {
+		if size := work.sizes[name]; size != base[name] {
+			if resized += size; resized > MaxChangedBytes {
+				return "", nil, tooLarge()
+			}
+		}
+	}
 	commit, err := work.commit(ctx, f.scratch(), "fork", f.Base)
 	return commit, work, err
 }
 
-func (f *Fork) namesIn(ctx context.Context, commit string) ([]string, error) {
-	listing, err := f.scratch().Run(ctx, nil, "ls-tree", "-r", "-z", "--name-only", commit)
-	return git.Fields(listing), err
+// baseSizes returns the size of each file of the snapshot.
+func (f *Fork) baseSizes(ctx context.Context) (map[string]int64, error) {
+	listing, err := f.scratch().Run(ctx, nil, "ls-tree", "-r", "-z", "--long", f.Base)
+	sizes := map[string]int64{}
+	for _, line := range git.Fields(listing) {
+		about, name, _ := strings.Cut(line, "\t")
+		sizes[name], _ = strconv.ParseInt(about[strings.LastIndexByte(about, ' ')+1:], 10, 64)
+	}
+	return sizes, err
 }
 
 func (f *Fork) review(ctx context.Context, from, to string, work *tree) (*Review, error) {
@@ -207,8 +223,12 @@ func checkSize(ctx context.Context, in git.Repository, objects string) error {
 	for field := range strings.FieldsSeq(string(sizes)) {
 		size, _ := strconv.ParseInt(field, 10, 64)
 		if total += size; total > MaxChangedBytes {
-			return fmt.Errorf("the changed files are larger than %d MiB together: delete or ignore the large ones in the fork, whose folder `sbx-ls fork list --format json` gives", MaxChangedBytes>>20)
+			return tooLarge()
 		}
 	}
 	return nil
+}
+
+func tooLarge() error {
+	return fmt.Errorf("the changed files are larger than %d MiB together: delete or ignore the large ones in the fork, whose folder `sbx-ls fork list --format json` gives", MaxChangedBytes>>20)
 }

@@ -3,6 +3,7 @@ package fork
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -99,11 +100,11 @@ func (f *Fork) mergeFiles(ctx context.Context) (*Promotion, error) {
 // commitOriginal includes the ignored files that the fork has too, so that they are merged and
 // not overwritten.
 func (f *Fork) commitOriginal(ctx context.Context, inFork []string) (string, error) {
-	inBase, err := f.namesIn(ctx, f.Base)
+	inBase, err := f.baseSizes(ctx)
 	if err != nil {
 		return "", err
 	}
-	original, err := f.listOriginal(ctx, slices.Concat(inBase, inFork))
+	original, err := f.listOriginal(ctx, slices.AppendSeq(slices.Clip(inFork), maps.Keys(inBase)))
 	if err != nil {
 		return "", err
 	}

@@ -23,6 +23,7 @@ const MaxDepth = 128
 type tree struct {
 	root  *os.Root
 	names []string
+	sizes map[string]int64
 	// leftOut is what git cannot hold: nested .git folders, FIFOs, sockets and devices.
 	leftOut []string
 	// ignored is what git ignores, the shallowest first, with a slash after each folder.
@@ -80,7 +81,7 @@ func (f *Fork) list(ctx context.Context, dir, label string, known []string) (*tr
 	if err != nil {
 		return nil, err
 	}
-	w := &walk{Fork: f, tree: &tree{root: root}, skeleton: path.Join(scratchDir, label), known: map[string]bool{}}
+	w := &walk{Fork: f, tree: &tree{root: root, sizes: map[string]int64{}}, skeleton: path.Join(scratchDir, label), known: map[string]bool{}}
 	for _, name := range known {
 		for w.known[name] = true; path.Dir(name) != "."; name = path.Dir(name) {
 			w.known[path.Dir(name)+"/"] = true
@@ -148,6 +149,9 @@ func (w *walk) entries(folder string) (names []string, err error) {
 			names = append(names, name+"/")
 		default:
 			names = append(names, name)
+			if info, gone := entry.Info(); gone == nil {
+				w.sizes[name] = info.Size()
+			}
 			if entry.Name() == ".gitignore" && entry.Type().IsRegular() && err == nil {
 				err = w.copyRules(name)
 			}
