@@ -21,7 +21,7 @@ type runResult struct {
 	Offers   []action
 }
 
-func sandboxed(t *testing.T, files map[string]string, changes ...func(params, capabilities M)) *session {
+func sandboxed(t testing.TB, files map[string]string, changes ...func(params, capabilities M)) *session {
 	t.Helper()
 	testkit.Need(t, "bwrap")
 	testkit.Need(t, "strace")

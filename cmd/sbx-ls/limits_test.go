@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,22 +16,13 @@ import (
 	"github.com/sbx-ls/sbx-ls/schema"
 )
 
-// numbered repeats a text, with its number in place of each #.
-func numbered(text string, count int) string {
-	var all strings.Builder
-	for i := range count {
-		all.WriteString(strings.ReplaceAll(text, "#", strconv.Itoa(i)))
-	}
-	return all.String()
-}
-
 func TestAFilePastALimitIsNeitherDecidedNorCompared(t *testing.T) {
 	const config, settings, commands = "home/.codex/config.toml", "ws/.claude/settings.json", "home/.codex/rules/a.rules"
 	for name, c := range map[string]struct{ agent, file, content string }{
 		"size":     {"claude", settings, strings.Repeat(" ", files.MaxFileSize) + "{}"},
 		"depth":    {"claude", settings, strings.Repeat(`{"a":`, 200) + "1" + strings.Repeat("}", 200)},
 		"values":   {"codex", config, "a = [" + strings.Repeat("1,", syntax.MaxValues+1000) + "]"},
-		"mistakes": {"codex", config, numbered("k# = 1\n", schema.MaxProblems+1)},
+		"mistakes": {"codex", config, testkit.Numbered("k# = 1\n", schema.MaxProblems+1)},
 		"portable": {"portable", "ws/sandbox.json", `{"a":` + strings.Repeat("[", 200)},
 		"tokens":   {"codex", commands, strings.Repeat("x=1\n", rules.MaxTokens)},
 		"steps":    {"codex", commands, "x = list(range(2000))\nfor a in x:\n  for b in x: pass"},
@@ -97,15 +87,15 @@ func TestNestingIsRefusedWhereCodexRefusesIt(t *testing.T) {
 
 func TestFixesThatWidenAreLeftAmongThousandsThatDoNot(t *testing.T) {
 	const allowed, forbidden = `prefix_rule(["a#", "*"], "allow")` + "\n", `prefix_rule(["b#", "*"], "forbidden")` + "\n"
-	tree := testkit.NewTree(t, map[string]string{"home/.codex/rules/a.rules": numbered(allowed+forbidden, 1000)})
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/rules/a.rules": testkit.Numbered(allowed+forbidden, 1000)})
 	tree.Sbx("check", "--fix", "{HOME}")
-	if got := tree.Read("home/.codex/rules/a.rules"); got != numbered(allowed+strings.Replace(forbidden, `, "*"`, "", 1), 1000) {
+	if got := tree.Read("home/.codex/rules/a.rules"); got != testkit.Numbered(allowed+strings.Replace(forbidden, `, "*"`, "", 1), 1000) {
 		t.Errorf("got %.300s", got)
 	}
 }
 
 func TestFindingsPastTheLimitAreNotListedButAreFixed(t *testing.T) {
-	list := func(tool string) string { return numbered(`"`+tool+`(./d#)", `, lint.MaxFindings+5) + `"WebSearch"` }
+	list := func(tool string) string { return testkit.Numbered(`"`+tool+`(./d#)", `, lint.MaxFindings+5) + `"WebSearch"` }
 	tree := testkit.NewTree(t, map[string]string{"ws/.claude/settings.json": `{"permissions": {"deny": [` + list("Write") + "]}}"})
 	if got := tree.Sbx("check").Stdout; strings.Count(got, "warning:") != lint.MaxFindings || !strings.Contains(got, "not listed") {
 		t.Errorf("got ...%s", got[max(0, len(got)-400):])
