@@ -13,7 +13,7 @@ func TestComplete(t *testing.T) {
 	w := load(t, tree{project: "{}", "ws/src/[id].go": "", "home/.ssh/": "", "ws/linked": "-> src", "ws/.mcp.json": `{"mcpServers":{"db":{}}}`})
 	for typed, want := range map[string]string{
 		"": "Bash(", "mc": "mcp__db__*", "Bash(git": "Bash(git diff *)", "WebFetch(": "WebFetch(domain:",
-		"Read(./s": "Read(./src/**)", "Edit(/src/": `Edit(/src/\[id].go)`, "Read(~/.": "Read(~/.ssh/", "Read(./Li": "Read(./linked/**)",
+		"Read(./s": "Read(./src/**)", "Edit(/src/": `Edit(/src/\[id\].go)`, "Read(~/.": "Read(~/.ssh/", "Read(./Li": "Read(./linked/**)",
 	} {
 		got := w.Assistant.(format.Completer).Complete(w.Layers[0], []string{"permissions", "deny"}, false, typed)
 		if !slices.ContainsFunc(got, func(s format.Suggestion) bool { return s.Text == want }) {

@@ -109,7 +109,7 @@ func (c *config) completePath(l *layer, tool, spec string) (suggestions []format
 		if len(suggestions) >= maxSuggestedPaths {
 			break
 		}
-		if text := tool + "(" + folder + quotePath(entry.Name); entry.Kind == files.Folder {
+		if text := tool + "(" + folder + policy.QuoteGlob(entry.Name); entry.Kind == files.Folder {
 			suggestions = append(suggestions, format.Suggestion{Text: text + "/", Detail: "folder", Partial: true},
 				format.Suggestion{Text: text + "/**)", Detail: "everything in it"})
 		} else {
@@ -117,9 +117,4 @@ func (c *config) completePath(l *layer, tool, spec string) (suggestions []format
 		}
 	}
 	return suggestions
-}
-
-// quotePath escapes what a rule's path would take for a pattern.
-func quotePath(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
 }

@@ -53,7 +53,7 @@ func (c *config) grantFile(need format.Need) string {
 	role, name := format.Local, path.Join(c.policy.Workspace, ".claude", localName)
 	locked := c.sandboxRequired().exists() || c.blockReads().exists() || len(need.Paths) == 0 && c.repoDomainLock().exists() ||
 		slices.ContainsFunc(need.Paths, func(name string) bool { return denyOver(c.lockedReadDenies(), name).exists() })
-	if locked || files.Within(c.policy.Workspace, policy.NoWorkspace) {
+	if locked || !format.OnDisk(c.policy.Workspace) {
 		role, name = format.User, userPath(c.Machine)
 	}
 	if i := slices.IndexFunc(c.layers, func(l *layer) bool { return l.Role == role }); i >= 0 {

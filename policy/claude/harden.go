@@ -44,7 +44,7 @@ func (c *config) Harden(from *format.Layer, boundary format.Boundary) (policy.Re
 func pathDenies(boundary format.Boundary) (rules []string) {
 	var specs []string
 	for _, name := range boundary.HomePaths {
-		specs = append(specs, "~/"+quotePath(name))
+		specs = append(specs, "~/"+policy.QuoteGlob(name))
 	}
 	for _, glob := range boundary.WorkspaceGlobs {
 		if !strings.HasPrefix(glob, "**/") {

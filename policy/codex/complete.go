@@ -22,7 +22,7 @@ func (l *loader) Complete(layer *format.Layer, keys []string, onKey bool, _ stri
 		return l.profileSuggestions(keys[1])
 	case !onKey && at("model_provider"):
 		return suggestKeys(l.config.Get("model_providers"), "name")
-	case onKey && at("projects") && onDisk(l.Dir):
+	case onKey && at("projects") && format.OnDisk(l.Dir):
 		key := files.Native(l.project.trustKey(l.Dir))
 		if layer.Root().Get("projects", key) == nil {
 			return []format.Suggestion{{Text: key, Detail: "this project"}}

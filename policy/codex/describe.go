@@ -123,7 +123,7 @@ func (l *loader) describePath(node *syntax.Node) format.Description {
 	if target != use.Meant {
 		said += ", and through a link to " + markdown.Code(l.Abbreviate(target))
 	}
-	if !onDisk(target) {
+	if !format.OnDisk(target) {
 		return format.Description{Markdown: said + "."}
 	}
 	said += ", which is " + l.Files.Kind(target).String() + "."

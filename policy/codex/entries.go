@@ -54,7 +54,7 @@ func isKnownToken(key string) bool {
 	return isWorkspaceToken(key) || key == rootToken || key == minimalToken || key == tmpdirToken || key == slashTmpToken
 }
 
-func hasGlob(spelled string) bool { return strings.ContainsAny(spelled, "*?[]") }
+func hasGlob(spelled string) bool { return strings.ContainsAny(spelled, format.Wildcards) }
 
 // declaration is one line of a profile's filesystem table.
 type declaration struct {
@@ -232,12 +232,8 @@ func (l *loader) tmpdir() []string {
 // splitGlob cuts an absolute pattern before the component that holds its first wildcard. Braces
 // in earlier components stay text.
 func splitGlob(pattern string) (folder, glob string) {
-	first := strings.IndexAny(pattern, "*?[]")
-	if first < 0 {
-		return pattern, ""
-	}
-	cut := strings.LastIndexByte(pattern[:first], '/')
-	return pattern[:max(cut, 1)], pattern[cut+1:]
+	folder, glob = format.CutGlob(pattern, format.Wildcards)
+	return path.Clean(folder), glob
 }
 
 // legacyEntries expands a mode.

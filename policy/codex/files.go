@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // protectedNames stay read-only directly under every writable root, even while they are missing.
@@ -42,7 +43,7 @@ func (t *layout) covering(name string, wanted func(*entry) bool) *entry {
 		if name == "/" {
 			return nil
 		}
-		name = parentOf(name)
+		name = files.Parent(name)
 	}
 }
 
@@ -51,11 +52,8 @@ func (t *layout) above(name string, wanted func(*entry) bool) *entry {
 	if name == "/" {
 		return nil
 	}
-	return t.covering(parentOf(name), wanted)
+	return t.covering(files.Parent(name), wanted)
 }
-
-// parentOf is path.Dir for a clean, absolute path.
-func parentOf(name string) string { return name[:max(files.ParentEnd(name), 1)] }
 
 // childOf is path.Join for a clean folder and a plain name.
 func childOf(folder, name string) string { return strings.TrimSuffix(folder, "/") + "/" + name }
@@ -98,7 +96,7 @@ func (l *loader) lowerFiles() {
 }
 
 func (l *loader) resolve(name string) string {
-	if !onDisk(name) {
+	if !format.OnDisk(name) {
 		return name
 	}
 	return l.Resolve(name)
@@ -117,7 +115,7 @@ func writesEverything(t *layout) bool {
 
 // isMissing reports whether Linux finds nothing to mount at a path.
 func (l *loader) isMissing(name string) bool {
-	return l.OS == policy.Linux && onDisk(name) && !l.Files.Exists(name)
+	return l.OS == policy.Linux && format.OnDisk(name) && !l.Files.Exists(name)
 }
 
 func (l *loader) protectRoots(t *layout) {
@@ -143,11 +141,13 @@ func (l *loader) protectRoots(t *layout) {
 // isProtected reports whether a path is a protected name of a writable root.
 func isProtected(entries []entry, name string) bool {
 	return slices.Contains(protectedNames[:], path.Base(name)) && slices.ContainsFunc(entries, func(root entry) bool {
-		return root.access == write && root.path == parentOf(name)
+		return root.access == write && root.path == files.Parent(name)
 	})
 }
 
-func (l *loader) isFile(name string) bool { return onDisk(name) && l.Files.Kind(name) == files.Regular }
+func (l *loader) isFile(name string) bool {
+	return format.OnDisk(name) && l.Files.Kind(name) == files.Regular
+}
 
 // emit writes the rules so that the deepest entry decides: in the order of their declaration,
 // except that an entry follows those above it.

@@ -60,8 +60,8 @@ func (l *loader) carvesOut(t *layout, e *entry) bool {
 
 // firstMissing returns the outermost component of a missing path that does not exist.
 func (l *loader) firstMissing(name string) string {
-	for l.isMissing(parentOf(name)) {
-		name = parentOf(name)
+	for l.isMissing(files.Parent(name)) {
+		name = files.Parent(name)
 	}
 	return name
 }
@@ -69,7 +69,7 @@ func (l *loader) firstMissing(name string) string {
 // blockMissingParent mirrors how Linux keeps a missing path from being created: by a placeholder
 // at its first missing component, which blocks everything else below that too.
 func (l *loader) blockMissingParent(t *layout, e *entry) {
-	if e.group != "" || !l.isMissing(parentOf(e.target)) {
+	if e.group != "" || !l.isMissing(files.Parent(e.target)) {
 		return
 	}
 	first := l.firstMissing(e.target)

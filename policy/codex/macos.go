@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // What ":minimal" opens under Seatbelt.
@@ -21,7 +22,7 @@ const (
 func (l *loader) checkSeatbeltRoots() {
 	homeAllowed := l.config.Get("allow_symlinked_codex_home").IsTrue()
 	for _, e := range l.entries {
-		if e.access != write || !onDisk(e.path) || homeAllowed && files.Within(e.path, l.codexHome) {
+		if e.access != write || !format.OnDisk(e.path) || homeAllowed && files.Within(e.path, l.codexHome) {
 			continue
 		}
 		for link := range l.linksIn(e.path) {
@@ -37,7 +38,7 @@ func (l *loader) checkSeatbeltRoots() {
 // linksIn yields each symbolic link that a path is spelled through, innermost first.
 func (l *loader) linksIn(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for ; name != "/" && l.Files.FirstLink(name) != ""; name = parentOf(name) {
+		for ; name != "/" && l.Files.FirstLink(name) != ""; name = files.Parent(name) {
 			if l.Files.IsLink(name) && !yield(name) {
 				return
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // maxFoldersSearched bounds the search for one file that a deny glob matches in a troublesome place.
@@ -22,7 +23,7 @@ type mounts struct {
 func (l *loader) checkMounts(t *layout, globs []entry) {
 	m := &mounts{loader: l, layout: t}
 	for i := range t.entries {
-		if e := &t.entries[i]; e.access == protect && onDisk(e.path) && l.Files.FirstLink(e.path) == e.path {
+		if e := &t.entries[i]; e.access == protect && format.OnDisk(e.path) && l.Files.FirstLink(e.path) == e.path {
 			if root := t.above(e.target, isWrite); root != nil {
 				m.fail(root, "%s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.", l.show(e.path))
 			}
@@ -30,7 +31,7 @@ func (l *loader) checkMounts(t *layout, globs []entry) {
 	}
 	for i := range l.entries {
 		e := &l.entries[i]
-		if e.glob != "" || e.group != "" || !onDisk(e.path) || m.isOverruled(e) {
+		if e.glob != "" || e.group != "" || !format.OnDisk(e.path) || m.isOverruled(e) {
 			continue
 		}
 		if e.access == write {
@@ -62,7 +63,7 @@ func (m *mounts) checkRoot(e *entry) {
 	link, root := m.writableLink(e.path)
 	switch missing := m.isMissing(e.path); {
 	case m.isFile(e.path) && path.Base(e.path) == ".git":
-		checkout, _ := m.CheckoutAt(parentOf(e.path))
+		checkout, _ := m.CheckoutAt(files.Parent(e.path))
 		m.fail(e, "%s is a file, as in every git worktree, and Codex can make only a folder writable. To allow commits, grant %s and %s.",
 			m.show(e.path), m.show(checkout.CommonDir), m.show(checkout.GitDir))
 	case m.isFile(e.path):
@@ -88,7 +89,7 @@ func (m *mounts) checkCarveOut(e *entry) {
 	switch {
 	case m.isMissing(e.path):
 		m.checkMissing(e)
-	case m.Files.IsLink(e.path) && (e.access == deny || m.mountsReadsSingly()) && m.isVisible(parentOf(e.path)),
+	case m.Files.IsLink(e.path) && (e.access == deny || m.mountsReadsSingly()) && m.isVisible(files.Parent(e.path)),
 		m.Files.IsLink(e.path) && e.access == deny && m.sealedMaskOver(e.path) != nil:
 		m.offerTarget(m.fail(e, "%s is a symbolic link, which cannot be mounted over. Write the real path, %s.", m.show(e.path), m.show(e.target)), e)
 	case e.access == deny:
@@ -111,7 +112,7 @@ func (m *mounts) sealedMaskOver(name string) *entry {
 	related := func(root entry) bool {
 		return m.isMountedRoot(&root) && (files.Within(name, root.target) || files.Within(root.target, name))
 	}
-	mask := m.maskOver(m.layout, parentOf(name))
+	mask := m.maskOver(m.layout, files.Parent(name))
 	if mask == nil || slices.ContainsFunc(m.layout.entries, related) {
 		return nil
 	}
@@ -121,7 +122,7 @@ func (m *mounts) sealedMaskOver(name string) *entry {
 // needsPlaceholder returns the entry in which Codex has to create a mount point for a missing path.
 func (m *mounts) needsPlaceholder(e *entry) *entry {
 	first := m.firstMissing(e.target)
-	if m.above(first, m.isMountedRoot) == nil || m.maskOver(m.layout, parentOf(first)) != nil {
+	if m.above(first, m.isMountedRoot) == nil || m.maskOver(m.layout, files.Parent(first)) != nil {
 		return nil
 	}
 	return m.above(first, m.isMounted)
@@ -136,11 +137,11 @@ func (m *mounts) checkMissing(e *entry) {
 	asFolder := slices.Contains(protectedNames[:], path.Base(first))
 	var why string
 	switch {
-	case m.isFile(parentOf(first)):
-		why = m.show(parentOf(first)) + " is a file"
+	case m.isFile(files.Parent(first)):
+		why = m.show(files.Parent(first)) + " is a file"
 	case holder.access != write:
 		why = "Codex cannot put its placeholder in the read-only " + m.show(holder.path)
-	case e.access == deny && asFolder && holder.target == parentOf(first):
+	case e.access == deny && asFolder && holder.target == files.Parent(first):
 		why = "Codex already puts a folder at " + m.show(first) + " to protect it"
 	case e.access == read && asFolder:
 		return
@@ -159,7 +160,7 @@ func (m *mounts) checkGlob(e *entry) {
 		return
 	}
 	pattern, err := m.globPattern(*e)
-	if err != nil || !onDisk(e.path) {
+	if err != nil || !format.OnDisk(e.path) {
 		return
 	}
 	if e.path != e.target {

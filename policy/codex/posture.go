@@ -150,7 +150,7 @@ func (l *loader) defaultPosture() posture {
 	switch level := l.trustLevel(); {
 	case level != nil:
 		p.origin = l.at(level)
-	case l.project.assumed || !onDisk(l.Dir):
+	case l.project.assumed || !format.OnDisk(l.Dir):
 		p.origin = policy.Origin{Name: "default in a trusted project"}
 		l.note(p.origin, "No sandbox_mode or default_permissions is set, so a project with no trust entry is read-only.")
 	default:

@@ -35,7 +35,7 @@ type project struct {
 // findProject takes the markers and trust entries from a config that has no project layers.
 func findProject(m *format.Machine, dir string, config *syntax.Node) project {
 	p := project{entries: config.Get("projects"), foldCase: m.OS == policy.Windows}
-	if !onDisk(dir) {
+	if !format.OnDisk(dir) {
 		return p
 	}
 	markers := []string{".git"}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbx-ls/sbx-ls/files"
-	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
@@ -184,6 +182,3 @@ func (l *loader) namedAs(kind fileKind) (namedFile, bool) {
 	}
 	return l.named[i], true
 }
-
-// onDisk reports whether the disk can say anything about a path.
-func onDisk(name string) bool { return !files.Within(name, policy.NoWorkspace) }

@@ -8,6 +8,7 @@ import (
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // maxProfilesFollowed is how many profiles a config may define and still have each one's parents examined.
@@ -162,7 +163,7 @@ func (l *loader) reviewLeadingSlash(node *syntax.Node) {
 	first, _, _ := strings.Cut(relative, "/")
 	hidden := strings.HasPrefix(first, ".")
 	if !absolute || !isDescendant(relative) || hasGlob(first) && !hidden || l.Files.Exists("/"+first) ||
-		!hidden && (!onDisk(l.Dir) || !l.Files.Exists(childOf(l.Dir, first))) {
+		!hidden && (!format.OnDisk(l.Dir) || !l.Files.Exists(childOf(l.Dir, first))) {
 		return
 	}
 	d := l.ignore(policy.NeverMatches, l.atKey(node), `A leading / is the root of the disk, not of the project, and there is no %s. For a path in the project, put %s under ":workspace_roots".`, quote("/"+first), quote(relative))
@@ -227,7 +228,7 @@ func (l *loader) reviewGlob(d declaration, e entry) {
 }
 
 func (l *loader) looksLikeFolder(name string) bool {
-	return isFolderName(path.Base(name)) || onDisk(name) && l.Files.Kind(name) == files.Folder
+	return isFolderName(path.Base(name)) || format.OnDisk(name) && l.Files.Kind(name) == files.Folder
 }
 
 func isFolderName(name string) bool {

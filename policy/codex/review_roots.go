@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
@@ -52,13 +53,13 @@ func (l *loader) reviewRootsOnDisk() {
 	toldAboutGit, rules := false, sync.OnceValue(l.policy.Files.Index)
 	for i := range l.entries {
 		e := &l.entries[i]
-		if node := e.origin.Node; e.access != write || node == nil || !onDisk(e.path) || !e.listed && !l.isAnchored(node.Key) {
+		if node := e.origin.Node; e.access != write || node == nil || !format.OnDisk(e.path) || !e.listed && !l.isAnchored(node.Key) {
 			continue
 		}
 		toldAboutGit = l.reviewRepository(e) || toldAboutGit
 		l.reviewPresence(e, rules)
 	}
-	if !onDisk(l.Dir) || toldAboutGit || l.posture.selector == nil || !l.isWritable(l.Dir) {
+	if !format.OnDisk(l.Dir) || toldAboutGit || l.posture.selector == nil || !l.isWritable(l.Dir) {
 		return
 	}
 	if own, _ := l.CheckoutAt(l.Dir); own.CommonDir != own.GitDir && !l.isWritable(own.GitDir) {
@@ -77,10 +78,10 @@ func (l *loader) reviewPresence(e *entry, rules func() *policy.RuleIndex) {
 	case l.OS != policy.Linux || isMisspelled(spelled):
 	case l.isMissing(e.path):
 		// Without the parent too, the path is probably another machine's.
-		if l.isAnchored(spelled) && !l.isMissing(parentOf(e.path)) && rules().Verdict(nil, policy.Write, l.resolve(parentOf(e.path))) != policy.Allow {
+		if l.isAnchored(spelled) && !l.isMissing(files.Parent(e.path)) && rules().Verdict(nil, policy.Write, l.resolve(files.Parent(e.path))) != policy.Allow {
 			l.surprise(policy.Inert, e.origin, "%s does not exist. On Linux Codex skips a missing root, and commands cannot create it, so create it first.", l.show(e.path)).local(true)
 		}
-	case link != "" && link != l.Files.FirstLink(l.Home) && parentOf(link) != "/":
+	case link != "" && link != l.Files.FirstLink(l.Home) && files.Parent(link) != "/":
 		l.offerTarget(l.surprise(policy.NeverMatches, e.origin, "This leads through the symbolic link %s, so it really makes %s writable. Linux follows the link, but on macOS no command would start.",
 			l.show(link), l.show(e.target)).local(true), e)
 	}
@@ -88,7 +89,7 @@ func (l *loader) reviewPresence(e *entry, rules func() *policy.RuleIndex) {
 
 // reviewRepository reports a root that seems meant to allow commits, and does not.
 func (l *loader) reviewRepository(e *entry) bool {
-	if path.Base(e.path) == ".git" && onDisk(l.Dir) {
+	if path.Base(e.path) == ".git" && format.OnDisk(l.Dir) {
 		own, _ := l.FindCheckout(l.Dir)
 		if l.resolve(own.CommonDir) != e.target || l.isWritable(own.GitDir) {
 			return false

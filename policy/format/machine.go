@@ -118,9 +118,26 @@ func (m *Machine) Locate(spelled, base string) string {
 	return path.Join(base, spelled)
 }
 
+// OnDisk reports whether the disk can speak for a path. It cannot for a project yet to be chosen.
+func OnDisk(name string) bool { return !files.Within(name, policy.NoWorkspace) }
+
 // IsRelative reports whether Locate would start a Unix path at its base.
 func IsRelative(spelled string) bool {
 	return !path.IsAbs(spelled) && spelled != "~" && !strings.HasPrefix(spelled, "~/")
+}
+
+// Wildcards are the characters that make Codex and srt take a path for a glob.
+const Wildcards = "*?[]"
+
+// CutGlob divides a path before its first component that holds one of specials. The folder keeps
+// its final slash, and with no such component it is the whole path.
+func CutGlob(spelled, specials string) (folder, glob string) {
+	first := strings.IndexAny(spelled, specials)
+	if first < 0 {
+		return spelled, ""
+	}
+	cut := strings.LastIndexByte(spelled[:first], '/') + 1
+	return spelled[:cut], spelled[cut:]
 }
 
 // Abbreviate spells a path for a config file, with ~ for home.

@@ -31,9 +31,8 @@ func (c *config) parse(spelled string) (entry, error) {
 	e := entry{spelled: spelled, meant: c.Locate(spelled, c.dir)}
 	if tree := strings.TrimSuffix(path.Clean(spelled), "**"); (tree == "" || strings.HasSuffix(tree, "/")) && !strings.ContainsAny(tree, globSpecials) {
 		e.meant = c.Locate(tree, c.dir)
-	} else if first := strings.IndexAny(spelled, globSpecials); first >= 0 {
-		cut := strings.LastIndexByte(spelled[:first], '/') + 1
-		pattern, err := policy.GlobPattern(c.Locate(spelled[:cut], c.dir), path.Clean(spelled[cut:]))
+	} else if folder, glob := format.CutGlob(spelled, globSpecials); glob != "" {
+		pattern, err := policy.GlobPattern(c.Locate(folder, c.dir), path.Clean(glob))
 		if err != nil {
 			return e, err
 		}

@@ -83,7 +83,7 @@ func (c *config) grant(entries []entry, ops policy.Op) (granted []entry) {
 		}
 		granted = append(granted, e)
 		if c.OS == policy.Linux && ops == policy.ReadWrite && e.pattern.Glob == "" &&
-			!c.Files.Exists(e.pattern.Base) && !files.Within(e.meant, policy.NoWorkspace) {
+			!c.Files.Exists(e.pattern.Base) && format.OnDisk(e.meant) {
 			c.grantMissing(e)
 		} else if ops != 0 {
 			c.add(e.rule(ops, policy.Allow))

@@ -70,7 +70,7 @@ func (s *settings) Grant(need format.Need) (format.Grant, bool) {
 func (s *settings) grantPaths(need format.Need) (changes []syntax.Change) {
 	for _, name := range need.Paths {
 		var value any = s.Abbreviate(name)
-		if strings.ContainsAny(name, "*?[]") {
+		if strings.ContainsAny(name, format.Wildcards) {
 			value = syntax.Object{{Key: "path", Value: value}, {Key: "literal", Value: true}}
 		}
 		if need.Op&policy.Write != 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // TempDir is the one temporary folder that commands may always write.
@@ -65,7 +66,7 @@ func (l *lowering) allowDevices() {
 // protectedNames lists what is protected directly in the working folder, present or not.
 func (l *lowering) protectedNames() []string {
 	names := strings.Split(protectedFiles+","+protectedEditors+","+protectedAgents, ",")
-	if l.linux() && onDisk(l.p.Workspace) {
+	if l.linux() && format.OnDisk(l.p.Workspace) {
 		switch l.m.Files.Kind(path.Join(l.p.Workspace, ".git")) {
 		case files.Missing:
 			return names

@@ -26,11 +26,9 @@ type Entry struct {
 	Unsure bool
 }
 
-const wildcards = "*?[]"
-
 // IsGlob reports whether a spelling is a pattern. A trailing /** does not make it one.
 func IsGlob(spelled string) bool {
-	return strings.ContainsAny(strings.TrimSuffix(spelled, "/**"), wildcards)
+	return strings.ContainsAny(strings.TrimSuffix(spelled, "/**"), format.Wildcards)
 }
 
 // Pattern returns the resolved paths that the entry names, wherever its globs are honoured.
@@ -51,21 +49,11 @@ func (e Entry) split(m *format.Machine) (meant, glob string) {
 	if e.Spelled == "/**" {
 		spelled = "/"
 	}
-	if !strings.ContainsAny(spelled, wildcards) {
+	if !strings.ContainsAny(spelled, format.Wildcards) {
 		return m.Locate(spelled, e.Base), ""
 	}
-	folder, glob := cutAtWildcard(path.Clean(spelled))
+	folder, glob := format.CutGlob(path.Clean(spelled), format.Wildcards)
 	return m.Locate(folder, e.Base), glob
-}
-
-// cutAtWildcard divides a clean path before its first component with a wildcard.
-func cutAtWildcard(spelled string) (folder, glob string) {
-	first := strings.IndexAny(spelled, wildcards)
-	if first < 0 {
-		return spelled, ""
-	}
-	cut := strings.LastIndexByte(spelled[:first], '/') + 1
-	return spelled[:cut], spelled[cut:]
 }
 
 // reading is one meaning of an entry. A glob has several if its brackets or stars also spell
@@ -124,7 +112,7 @@ func (s *list) around(name string) (reading, bool) {
 		if r, ok := s.at(name); ok || name == "/" {
 			return r, ok
 		}
-		name = parent(name)
+		name = files.Parent(name)
 	}
 	return reading{}, false
 }
@@ -135,7 +123,7 @@ func (s *list) covering(name string) (reading, bool) {
 		return r, true
 	}
 	for base := name; base != "/" && len(s.globs) > 0; {
-		base = parent(base)
+		base = files.Parent(base)
 		for _, i := range s.globsByBase[base] {
 			if s.globs[i].pattern.Covers(nil, name) {
 				return s.globs[i], true
@@ -144,8 +132,6 @@ func (s *list) covering(name string) (reading, bool) {
 	}
 	return reading{}, false
 }
-
-func parent(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 1)] }
 
 // read returns the readings that take effect on this OS, and remarks on the others.
 func (l *lowering) read(entries []Entry, role policy.PathRole) list {
@@ -177,7 +163,7 @@ func (l *lowering) readGlob(found *list, e *Entry, folder, glob string, role pol
 		if name == "**" || !l.m.Files.Exists(path.Join(meant, name)) {
 			break
 		}
-		between, deeper := cutAtWildcard(below)
+		between, deeper := format.CutGlob(below, format.Wildcards)
 		meant, rest = path.Join(meant, name, between), deeper
 	}
 	if l.linux() && len(found.plain)+len(found.globs) == before {
@@ -235,7 +221,7 @@ func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 		}
 		r = r.unsure("it is reopened only under the name of a link to it")
 	}
-	if l.linux() && role != policy.DeniesWrite && onDisk(r.pattern.Base) {
+	if l.linux() && role != policy.DeniesWrite && format.OnDisk(r.pattern.Base) {
 		r.pattern.Needs = policy.NeedsPath
 	}
 	found.add(r)
@@ -244,7 +230,7 @@ func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 // mountsAtLink reports whether one deny hides both a link and its target. Linux then shows the
 // target's content in the link's place.
 func (l *lowering) mountsAtLink(r reading) bool {
-	deny, ok := l.hidden.around(l.m.Resolve(parent(r.meant)))
+	deny, ok := l.hidden.around(l.m.Resolve(files.Parent(r.meant)))
 	return ok && deny.pattern.Base != "/" && files.Within(r.pattern.Base, deny.pattern.Base)
 }
 

@@ -84,7 +84,7 @@ func (l *lowering) rivals(of list, others ...list) (names []string) {
 }
 
 func (l *lowering) present(r reading) bool {
-	return !onDisk(r.pattern.Base) || l.m.Files.Exists(r.pattern.Base)
+	return !format.OnDisk(r.pattern.Base) || l.m.Files.Exists(r.pattern.Base)
 }
 
 // hideLinkTargets denies what the links that a glob matches in its own folder lead to.
@@ -104,7 +104,7 @@ func (l *lowering) pinMatches(to *list, others ...list) {
 		for _, glob := range to.globs {
 			exact := glob.pattern
 			exact.Exact = !namesContents(glob)
-			for name := other; glob.pattern.Covers(nil, name); name = parent(name) {
+			for name := other; glob.pattern.Covers(nil, name); name = files.Parent(name) {
 				if _, pinned := to.at(name); !pinned && exact.Covers(nil, name) {
 					to.add(reading{glob.Entry, policy.Pattern{Base: name, Needs: exact.Needs}, name, false})
 				}
@@ -257,13 +257,13 @@ func (l *lowering) buries(deny reading, root string) (cover reading, buried bool
 func (l *lowering) freezeMount(deny reading) {
 	name := deny.pattern.Base
 	rule := l.emit(deny, policy.Write, policy.Deny)
-	if !onDisk(name) || l.m.Files.Exists(name) {
+	if !format.OnDisk(name) || l.m.Files.Exists(name) {
 		return
 	}
-	for name != "/" && l.m.Files.Kind(parent(name)) != files.Folder {
-		name = parent(name)
+	for name != "/" && l.m.Files.Kind(files.Parent(name)) != files.Folder {
+		name = files.Parent(name)
 	}
-	if name != deny.pattern.Base && l.insideRoot(parent(name)) {
+	if name != deny.pattern.Base && l.insideRoot(files.Parent(name)) {
 		rule.Pattern.Base, rule.Link = name, ""
 		rule.Why = "on Linux it is blocked whole so that " + l.p.Display(deny.pattern.Base) + " cannot be created"
 	}
@@ -283,7 +283,7 @@ func (l *lowering) checkPlaceholders() {
 			if rule.Ops != policy.Write || rule.Verdict != policy.Deny || rule.Pattern.Glob != "" || !files.Within(name, root.pattern.Base) {
 				continue
 			}
-			if _, frozen := l.frozen.around(parent(name)); !frozen && onDisk(name) && l.present(root) && !l.m.Files.Exists(name) {
+			if _, frozen := l.frozen.around(files.Parent(name)); !frozen && format.OnDisk(name) && l.present(root) && !l.m.Files.Exists(name) {
 				l.remarkNoPlaceholder(root, name)
 				return
 			}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 )
 
@@ -12,7 +13,7 @@ import (
 func (l *lowering) lowerSeatbelt() {
 	var late []reading
 	for _, deny := range l.hidden.plain {
-		if _, nested := l.reopened.around(parent(deny.pattern.Base)); nested && deny.pattern.Base != "/" {
+		if _, nested := l.reopened.around(files.Parent(deny.pattern.Base)); nested && deny.pattern.Base != "/" {
 			late = append(late, deny)
 		} else {
 			l.emit(deny, policy.Read, policy.Deny)

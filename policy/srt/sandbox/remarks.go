@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 
 // finding is a remark under construction. The methods of a nil one do nothing.
@@ -108,7 +109,7 @@ func (l *lowering) remarkDroppedGlob(e *Entry, folder string, role policy.PathRo
 	}
 	found := l.remark(e, policy.NeverMatches, "On Linux %s skips a glob in a write list, so %s. List the folder or each file by name.",
 		l.agent(), consequence(role)).local(true)
-	if spelled, _ := cutAtWildcard(e.Spelled); strings.Trim(spelled, "./~") != "" {
+	if spelled, _ := format.CutGlob(e.Spelled, format.Wildcards); strings.Trim(spelled, "./~") != "" {
 		found.offer(strings.TrimSuffix(spelled, "/"))
 	}
 }
@@ -147,9 +148,11 @@ func (l *lowering) remarkBuriedRoot(root, cover reading) {
 func (l *lowering) remarkNoPlaceholder(root reading, name string) {
 	deny, _ := l.hidden.around(root.pattern.Base)
 	cover, _ := l.buries(deny, root.pattern.Base)
-	l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Remark: policy.Remark{
-		Origin: cover.Origin, Local: true,
-		Message: fmt.Sprintf("On Linux no command starts: this entry is mounted read-only over the write path `%s`, where %s then cannot put its placeholder for `%s`. Name the folders beside that path instead.",
-			l.target(root), l.agent(), path.Base(name)),
-	}})
+	l.cannotStart(cover.Origin, "this entry is mounted read-only over the write path `%s`, where %s then cannot put its placeholder for `%s`. Name the folders beside that path instead.",
+		l.target(root), l.agent(), path.Base(name))
+}
+
+func (l *lowering) cannotStart(origin policy.Origin, why string, args ...any) {
+	remark := policy.Remark{Origin: origin, Local: true, Message: "On Linux no command starts: " + fmt.Sprintf(why, args...)}
+	l.p.Faults = append(l.p.Faults, policy.Fault{Kind: policy.CannotStart, Remark: remark})
 }

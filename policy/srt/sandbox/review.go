@@ -78,7 +78,7 @@ func (l *lowering) reviewRoot(root reading) {
 		l.reviewUnreadableRoot(root)
 	} else if credential, secret := l.credentials.covering(name); secret {
 		l.remarkHiddenFile(root, credential)
-	} else if !l.present(root) && !l.insideRoot(parent(name)) && l.m.Files.Exists(parent(name)) && !strings.ContainsAny(root.Spelled, `$%\`) {
+	} else if !l.present(root) && !l.insideRoot(files.Parent(name)) && l.m.Files.Exists(files.Parent(name)) && !strings.ContainsAny(root.Spelled, `$%\`) {
 		l.remark(root.Entry, policy.Inert, "`%s` does not exist. On Linux %s skips a missing write path, so a command cannot create it. Create it first.", l.target(root), l.agent()).
 			local(true).mild(!root.relative())
 	}
@@ -118,7 +118,7 @@ func (l *lowering) reviewReopened(allow reading) {
 	}
 	deny, hidden := l.hidden.around(name)
 	if hidden && l.p.OS == policy.MacOS && deny.pattern.Base != "/" {
-		if _, nested := l.reopened.around(parent(deny.pattern.Base)); nested {
+		if _, nested := l.reopened.around(files.Parent(deny.pattern.Base)); nested {
 			l.remark(allow.Entry, policy.Shadowed, "On macOS this entry has no effect: a deny that lies inside another allowRead entry is applied last, and hides all below it. Narrow that deny instead.").
 				local(true).because(deny, "denied here")
 		}

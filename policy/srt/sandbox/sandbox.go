@@ -5,7 +5,6 @@ package sandbox
 import (
 	"slices"
 
-	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -84,9 +83,6 @@ func (l *lowering) emit(r reading, ops policy.Op, verdict policy.Verdict, except
 	l.p.Files = append(l.p.Files, rule)
 	return &l.p.Files[len(l.p.Files)-1]
 }
-
-// onDisk reports whether the disk can speak for a path. It cannot for a project yet to be chosen.
-func onDisk(name string) bool { return !files.Within(name, policy.NoWorkspace) }
 
 func (l *lowering) recordPaths() {
 	for _, group := range [...]struct {
