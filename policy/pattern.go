@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -43,6 +44,8 @@ type Pattern struct {
 	Exact bool
 	// FoldCase matches Glob whatever the case.
 	FoldCase bool
+	// Bytewise makes ? and a class match one byte, and not one character.
+	Bytewise bool
 	Needs    Needs
 	// MaxDepth, if not zero, is the most components that Glob may match.
 	MaxDepth int
@@ -87,15 +90,19 @@ func (p Pattern) Covers(disk Disk, name string) bool {
 type matcher struct {
 	glob     string
 	foldCase bool
+	bytewise bool
 	// tail, if not zero, is the most components that the glob can match after its leading **.
 	tail     int
 	maxDepth int
 }
 
 func (p Pattern) matcher() matcher {
-	m := matcher{glob: p.Glob, foldCase: p.FoldCase, maxDepth: p.MaxDepth}
+	m := matcher{glob: p.Glob, foldCase: p.FoldCase, bytewise: p.Bytewise, maxDepth: p.MaxDepth}
 	if p.FoldCase {
 		m.glob = strings.ToLower(m.glob)
+	}
+	if p.Bytewise {
+		m.glob = bytesAsRunes(m.glob)
 	}
 	switch rest, spans := strings.CutPrefix(m.glob, "**/"); {
 	case strings.HasSuffix(m.glob, "/**"):
@@ -125,9 +132,24 @@ func (m *matcher) end(relative string, count int) string {
 		relative = relative[cut+1:]
 	}
 	if m.foldCase {
-		return strings.ToLower(relative)
+		relative = strings.ToLower(relative)
+	}
+	if m.bytewise {
+		return bytesAsRunes(relative)
 	}
 	return relative
+}
+
+// bytesAsRunes makes a character of each byte.
+func bytesAsRunes(text string) string {
+	if utf8.RuneCountInString(text) == len(text) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
 }
 
 // endsAlike reports whether a name ends with the literal end of a glob.

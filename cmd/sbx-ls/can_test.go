@@ -110,3 +110,33 @@ func TestAPathThatCanBeReplacedIsNoPlainDenial(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkInAHiddenFolderLeadsNowhere(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{
+		"out/f": "", "home/h/open/f": "", "home/h/out": "-> ../../out", "home/h/granted": "-> open",
+		"home/.srt-settings.json": `{"network": {"allowedDomains": [], "deniedDomains": []},
+			"filesystem": {"denyRead": ["~/h"], "allowRead": ["~/h/open", "~/h/granted", "~/h/out/f"], "allowWrite": [], "denyWrite": []}}`,
+		"home/.codex/config.toml": `default_permissions = "p"
+			permissions.p = {extends = ":read-only", filesystem = {"~/h" = "deny", "~/h/out" = "write"}}`,
+	})
+	for args, want := range map[string]int{
+		"srt ~/h/out/f": 1, "srt ../out/f": 0, "srt ~/h/granted/f": 0, "codex ~/h/out/f": 1, "codex ../out/f": 0,
+	} {
+		if result := tree.Sbx(append([]string{"can", "read", "--os", "linux", "--agent"}, strings.Fields(args)...)...); result.Code != want {
+			t.Errorf("%s: want %d, got %+v", args, want, result)
+		}
+	}
+}
+
+func TestAGitPointerThatCannotBeReadLeavesNoVerdict(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{
+		"ws/.git": "gitdir: ../caf\xe9/.git/worktrees/ws\n", "home/.codex/config.toml": "",
+		"ws/.claude/settings.json": `{"sandbox": {"enabled": true}}`,
+		"ws/sandbox.json":          `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": ["."]}}`,
+	})
+	for _, agent := range []string{"codex", "claude", "portable"} {
+		if result := tree.Sbx("can", "--agent", agent, "write", "../a"); !strings.HasPrefix(result.Stdout, "unknown: ") || !strings.Contains(result.Stdout, "not UTF-8") {
+			t.Errorf("%s: %+v", agent, result)
+		}
+	}
+}

@@ -172,10 +172,10 @@ func TestRunHidesOurTokenAndStateEvenUnderFullAccess(t *testing.T) {
 func TestRunKeepsTheLinksToProtectedPaths(t *testing.T) {
 	tree := sandboxTree(t, map[string]string{
 		"ws/real/policy.json": `{"permissions": {"read": true, "write": true}, "sandbox": {"allowedPaths": [".", "~"], "deniedPaths": ["a/link/key"]}}`,
-		"ws/sandbox.json":     "-> real/policy.json", "ws/a/link": "-> ../real", "ws/real/key": "", "ws/other": "-> real",
+		"ws/sandbox.json":     "-> real/policy.json", "ws/a/link": "-> ../second", "ws/second": "-> real", "ws/real/key": "", "ws/other": "-> real",
 		"home/.local": "-> elsewhere", "home/elsewhere/": "",
 	})
-	const script = `for link in sandbox.json a/link ~/.local; do rm $link || mv -T other $link && echo "was replaced"; done
+	const script = `for link in sandbox.json a/link second ~/.local; do rm $link || mv -T other $link && echo "was replaced"; done
 		mv a b && echo "was moved"; cat a/link/policy.json; rm other && echo "the rest is open"`
 	expectRun(t, tree.Sbx("run", "--agent", "portable", "--yes", "sh", "-c", script), 0, "!was replaced", "!was moved", "allowedPaths", "the rest is open")
 }

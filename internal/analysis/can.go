@@ -83,11 +83,14 @@ func (s *Subject) canAccess(op policy.Op, target string) Answer {
 	name := s.locate(target)
 	answer := s.answer(func(s *Subject) policy.Decision {
 		p, disk := s.Policy, s.Request.Files
-		decision := p.DecideTool(disk, op, name)
+		decision, shell := p.DecideTool(disk, op, name), s.decideShell(op, name)
+		if p.Tools == nil {
+			decision = shell
+		}
 		if resolved := disk.Resolve(name); resolved != name && !policy.IsKernelPath(name) {
 			decision.Reason = "it leads to " + p.Display(resolved) + ", and " + decision.Reason
 		}
-		if shell := p.Decide(disk, op, name); p.Tools != nil && shell.Verdict != decision.Verdict {
+		if shell.Verdict != decision.Verdict {
 			decision.Reason = fmt.Sprintf("for the file tools, %s; for shell commands the verdict is %s, as %s (%s)",
 				decision.Reason, shell.Verdict, shell.Reason, p.Where(shell.Origin))
 		}
@@ -96,7 +99,7 @@ func (s *Subject) canAccess(op policy.Op, target string) Answer {
 	if ours := s.Enforced().Files.Match(s.Request.Files, op, s.Request.Resolve(name)); ours != nil && ours.Origin == policy.Ours && answer.Verdict != policy.Deny {
 		answer.Reason += "; only `sbx-ls run` denies it, as " + ours.Why
 	}
-	shell := s.Policy.Decide(s.Request.Files, op, name).Verdict
+	shell := s.decideShell(op, name).Verdict
 	if s.Policy.Tools != nil && answer.Verdict != policy.Unknown && shell != answer.Verdict {
 		answer.Shell = shell.String()
 	}

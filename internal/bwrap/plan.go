@@ -61,21 +61,15 @@ type Plan struct {
 	Dir string
 }
 
-// Disk is what planning needs to know about files. *files.Snapshot is one.
-type Disk interface {
-	policy.Disk
-	Links(name string) []string
-}
-
 // NewPlan returns the mounts that enforce p.Files on the disk as it is now. Mounts cannot make a
 // path writable but unreadable, nor grant one that does not exist: there the plan is stricter.
-func NewPlan(ctx context.Context, p *policy.Policy, disk Disk) (*Plan, error) {
-	disk = newScannedDisk(disk)
-	points, rules, err := turningPoints(ctx, p, disk)
+func NewPlan(ctx context.Context, p *policy.Policy, disk policy.Disk) (*Plan, error) {
+	scanned := newScannedDisk(disk)
+	points, rules, err := turningPoints(ctx, p, scanned)
 	if err != nil {
 		return nil, err
 	}
-	t := newTree(p, rules, disk)
+	t := newTree(p, rules, scanned)
 	for _, point := range points {
 		t.add(point)
 	}
@@ -90,7 +84,7 @@ func (plan *Plan) step(action Action, name string) {
 
 // mount adds the steps for a node that lies in a region of the given access, and for all below it.
 func (plan *Plan) mount(t *tree, n *node, around access) {
-	if n.action == Passage {
+	if n.action == Passage && n.path == "/" {
 		t.addLinks(n)
 	}
 	if len(n.pins) > 0 && around == hidden {

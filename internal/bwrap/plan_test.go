@@ -39,7 +39,8 @@ func TestPlan(t *testing.T) {
 		"dev/kvm": "", "dev/null": "", "proc/": "", "usr/bin/sh": "", "bin": "-> usr/bin", "opt/tool": "-> ../usr/bin",
 		"home/.ssh/id": "", "home/.ssh/known_hosts": "", "home/src/app/main.go": "", "home/.state/consent": "",
 		"ws/.git/config": "", "ws/a/b/.git/config": "", "ws/.env": "", "ws/a/.env": "", "ws/pointer": "",
-		"ws/a/id.key": "-> ../../home/.ssh/id", "ws/first": "-> a/second", "ws/a/second": "-> b",
+		"ws/a/id.key": "-> ../../home/.ssh/id", "ws/a/app": "-> ../../home/src/app", "ws/a/up": "-> ..", "home/src/app/back": "-> ../../../ws/a",
+		"ws/first": "-> a/second", "ws/a/second": "-> b",
 	}).Root, files.NewSnapshot()}
 	readAll, writeWorkspace := grant(policy.Read, "/"), grant(policy.ReadWrite, "/ws")
 	linked, ours := grant(policy.Read, "/usr/bin"), deny(policy.Write, "/home/.state")
@@ -66,6 +67,8 @@ func TestPlan(t *testing.T) {
 			want: "read-only /; dev /dev; proc /proc; pin /ws/a; writable /ws; hide-file /ws/.env; hide-file /ws/a/.env"},
 		{name: "a glob that matches a link", rules: policy.FileRules{readAll, {Ops: policy.Read, Pattern: policy.Pattern{Base: "/ws", Glob: "**/*.key"}}},
 			want: "read-only /; dev /dev; hide-file /home/.ssh/id; proc /proc"},
+		{name: "a glob that goes on in a linked folder", rules: policy.FileRules{readAll, {Ops: policy.Read, Pattern: policy.Pattern{Base: "/ws", Glob: "**/*.go"}}},
+			want: "read-only /; dev /dev; hide-file /home/src/app/main.go; proc /proc"},
 		{name: "a glob over a whole folder is one mount", rules: policy.FileRules{readAll, {Ops: policy.Read, Pattern: policy.Pattern{Base: "/home/.ssh", Glob: "**"}}},
 			want: "read-only /; dev /dev; hide-folder /home/.ssh; proc /proc"},
 		{name: "grants inside a hidden folder", rules: policy.FileRules{readAll, deny(policy.Read, "/home"), grant(policy.Read, "/home/.ssh/known_hosts"), grant(policy.ReadWrite, "/home/src/app")},

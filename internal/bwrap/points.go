@@ -22,17 +22,22 @@ type point struct {
 // survey is what the rules come to on one disk.
 type survey struct {
 	policy *policy.Policy
-	disk   Disk
+	disk   *scannedDisk
 	points []point
-	// linkTargets hide what the links lead to that a glob hides.
-	linkTargets policy.FileRules
+	// rules are the policy's, and then those that hide what a glob reaches through links.
+	rules policy.FileRules
+	// named holds the base and the glob of each rule.
+	named map[[2]string]bool
 }
 
 // turningPoints returns every path that the rules name, with globs expanded, in tree order. It
 // also returns the rules to enforce.
-func turningPoints(ctx context.Context, p *policy.Policy, disk Disk) ([]point, policy.FileRules, error) {
-	s := &survey{policy: p, disk: disk, points: []point{{path: "/dev"}, {path: "/proc"}, {path: p.Workspace}}}
-	for i := range p.Files {
+func turningPoints(ctx context.Context, p *policy.Policy, disk *scannedDisk) ([]point, policy.FileRules, error) {
+	s := &survey{p, disk, []point{{path: "/dev"}, {path: "/proc"}, {path: p.Workspace}}, slices.Clip(p.Files), map[[2]string]bool{}}
+	for _, rule := range p.Files {
+		s.named[[2]string{rule.Pattern.Base, rule.Pattern.Glob}] = true
+	}
+	for i := 0; i < len(s.rules); i++ {
 		if err := s.addRule(ctx, i); err != nil {
 			return nil, nil, err
 		}
@@ -44,11 +49,11 @@ func turningPoints(ctx context.Context, p *policy.Policy, disk Disk) ([]point, p
 	seen := make(map[point]bool, len(points))
 	points = slices.DeleteFunc(points, func(pt point) bool { repeated := seen[pt]; seen[pt] = true; return repeated })
 	slices.SortFunc(points, func(a, b point) int { return inTreeOrder(a.path, b.path) })
-	return points, slices.Concat(p.Files, s.linkTargets), nil
+	return points, s.rules, nil
 }
 
 func (s *survey) addRule(ctx context.Context, index int) error {
-	p, rule := s.policy, &s.policy.Files[index]
+	p, rule := s.policy, &s.rules[index]
 	if rule.Link != "" {
 		s.addLinks(rule, rule.Link)
 	}
@@ -57,30 +62,42 @@ func (s *survey) addRule(ctx context.Context, index int) error {
 		if pattern.Glob == "" {
 			continue
 		}
-		matches, err := pattern.Expand(ctx, prune(s.disk, p.Files[:index], rule))
+		matches, err := pattern.Expand(ctx, prunedDisk{s.disk, s.rules[:index], rule})
 		if err != nil {
 			return fmt.Errorf("cannot expand %s (%s): %w", p.Display(pattern.String()), p.Where(rule.Origin), err)
 		}
 		for _, match := range matches {
 			s.points = append(s.points, point{path: match})
-			s.hideLinkTarget(rule, match)
 		}
+	}
+	if rule.Verdict != policy.Allow && rule.Ops&policy.Read != 0 && rule.Pattern.Glob != "" && rule.Pattern.Needs != policy.NeedsFile {
+		s.followLinks(*rule)
 	}
 	return nil
 }
 
-// hideLinkTarget does as srt 0.0.84 does. Formats cover the links in a glob's own folder; finding
-// deeper ones takes this walk.
-func (s *survey) hideLinkTarget(rule *policy.FileRule, match string) {
-	if rule.Verdict == policy.Allow || rule.Ops&policy.Read == 0 || path.Dir(match) == rule.Pattern.Base {
-		return
-	}
-	target := s.disk.Resolve(match)
-	if target != match && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) &&
-		s.policy.Files.Match(s.disk, policy.Read, match) == rule {
-		s.points = append(s.points, point{path: target})
-		s.addLinks(rule, match)
-		s.linkTargets = append(s.linkTargets, policy.FileRule{Ops: policy.ReadWrite, Pattern: policy.Tree(target)})
+// followLinks hides what a glob reaches through the links that its walk met, as srt 0.0.84 does.
+// Formats cover only the links in a glob's own folder.
+func (s *survey) followLinks(rule policy.FileRule) {
+	named := rule
+	named.Pattern.Exact = true
+	for _, link := range s.disk.links {
+		if !files.Within(link, rule.Pattern.Base) {
+			continue
+		}
+		globs := rule.Pattern.Beyond(s.disk, link)
+		if named.Covers(s.disk, link) && s.rules.Verdict(s.disk, policy.Read, link) != policy.Allow {
+			globs = []string{""}
+			s.addLinks(&rule, link)
+		}
+		for _, glob := range globs {
+			target := s.disk.Resolve(link)
+			if key := [2]string{target, glob}; !s.named[key] && s.disk.Kind(target) != files.Missing && !files.Within(s.policy.Workspace, target) {
+				s.named[key] = true
+				pattern := policy.Pattern{Base: target, Glob: glob, Needs: policy.NeedsPath}
+				s.rules = append(s.rules, policy.FileRule{Ops: policy.ReadWrite, Pattern: pattern, Except: rule.Except, Origin: rule.Origin})
+			}
+		}
 	}
 }
 
@@ -91,28 +108,18 @@ func (s *survey) addLinks(rule *policy.FileRule, name string) {
 	}
 }
 
-// prunedDisk keeps a glob out of the folders where it can change nothing.
+// prunedDisk keeps a denial's glob out of the folders that no earlier rule grants.
 type prunedDisk struct {
 	policy.Disk
-	relevant []policy.Pattern
-}
-
-// prune limits a denial to the places that an earlier rule grants.
-func prune(disk policy.Disk, earlier policy.FileRules, rule *policy.FileRule) policy.Disk {
-	if rule.Verdict == policy.Allow {
-		return disk
-	}
-	pruned := prunedDisk{Disk: disk}
-	for _, grant := range earlier {
-		if grant.Verdict == policy.Allow && grant.Ops&rule.Ops != 0 {
-			pruned.relevant = append(pruned.relevant, grant.Pattern)
-		}
-	}
-	return pruned
+	earlier policy.FileRules
+	rule    *policy.FileRule
 }
 
 func (d prunedDisk) Scan(dir string) []files.Entry {
-	if !slices.ContainsFunc(d.relevant, policy.Tree(dir).Overlaps) {
+	opens := func(grant policy.FileRule) bool {
+		return grant.Verdict == policy.Allow && grant.Ops&d.rule.Ops != 0 && grant.Pattern.Overlaps(policy.Tree(dir))
+	}
+	if d.rule.Verdict != policy.Allow && !slices.ContainsFunc(d.earlier, opens) {
 		return nil
 	}
 	return d.Disk.Scan(dir)
@@ -120,19 +127,26 @@ func (d prunedDisk) Scan(dir string) []files.Entry {
 
 // scannedDisk lists each folder once, however many globs pass through it, and never the kernel's own.
 type scannedDisk struct {
-	Disk
+	policy.Disk
 	listed map[string][]files.Entry
+	// links are those in the folders listed so far.
+	links []string
 }
 
-func newScannedDisk(disk Disk) scannedDisk {
-	return scannedDisk{disk, map[string][]files.Entry{"/proc": nil, "/sys": nil, "/dev": nil}}
+func newScannedDisk(disk policy.Disk) *scannedDisk {
+	return &scannedDisk{Disk: disk, listed: map[string][]files.Entry{"/proc": nil, "/sys": nil, "/dev": nil}}
 }
 
-func (d scannedDisk) Scan(dir string) []files.Entry {
+func (d *scannedDisk) Scan(dir string) []files.Entry {
 	entries, ok := d.listed[dir]
 	if !ok {
 		entries = d.Disk.Scan(dir)
 		d.listed[dir] = entries
+		for _, entry := range entries {
+			if entry.Kind == files.Link {
+				d.links = append(d.links, path.Join(dir, entry.Name))
+			}
+		}
 	}
 	return entries
 }

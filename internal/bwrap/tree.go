@@ -158,7 +158,7 @@ func (t *tree) attach(parent, child *node) {
 	}
 }
 
-// addLinks recreates the links of a hidden folder that lead to something readable, such as /bin.
+// addLinks recreates the links of a hidden root that lead to something readable, such as /bin.
 func (t *tree) addLinks(n *node) {
 	for _, entry := range t.disk.Scan(n.path) {
 		name := path.Join(n.path, entry.Name)

@@ -14,7 +14,7 @@ func TestModes(t *testing.T) {
 		"acceptEdits":       {"allow write a", "ask write ~/a", "ask write sub/.npmrc", "allow write .claude/worktrees/w/a", "ask write .claude/worktrees/w/.claude/x", "allow run touch a", "ask run touch ~/a"},
 		"plan":              {"allow read a", "deny write a", "unknown write ~/.claude/plans/p.md", "unknown run make", "allow run ls"},
 		"auto":              {"allow read a", "unknown write a", "unknown write .git/config", "unknown run make"},
-		"dontAsk":           {"allow read a", "deny read ~/a", "deny write .git/config", "deny run make", "unknown run sort a", "deny run git push"},
+		"dontAsk":           {"allow read a", "deny read ~/a", "deny write .git/config", "deny run make", "unknown run sort a", "unknown run git -C a show-ref", "deny run git commit", "deny run git push"},
 		"bypassPermissions": {"allow read ~/a", "allow write .git/config", "allow run make", "ask run git push", "deny read .env", "unknown run rm -rf ~"},
 	} {
 		t.Run(mode, func(t *testing.T) {
@@ -41,6 +41,8 @@ func TestPathRules(t *testing.T) {
 		{project, []string{"deny Read(.env.*)", "deny Read(!.env.example)"}, []string{"deny read .env.prod", "allow read .env.example"}},
 		{project, []string{"deny Read(!.env.example)", "deny Read(.env.*)"}, []string{"deny read .env.example"}},
 		{project, []string{"deny Read(keys/**)", "deny Read(!keys/public)"}, []string{"deny read keys/public"}},
+		{project, []string{"deny Read(.env)", "deny Read(!test/**)"}, []string{"allow read test/.env", "deny read .env"}},
+		{project, []string{"deny Read(keys/**)", "deny Read(!keys/public/**)"}, []string{"deny read keys/public/a"}},
 		{project, []string{"deny Read(build/)", "deny Read(../up/**)"}, []string{"unknown read build/a", "unknown read ../up/a"}},
 		{project, []string{"deny Read(a[b)", "allow Edit(c[d)"}, []string{"deny read a[b", "ask write c[d"}},
 		{project, []string{"deny Write(a)", "allow Write(b)"}, []string{"ask write a", "ask write b"}},
@@ -66,8 +68,20 @@ func TestBlocks(t *testing.T) {
 		user:         `{"permissions":{"allow":["Read","Edit"],"additionalDirectories":["~/lib"],"blockReadsOutsideWorkingDirectories":true},` + sandboxOn + `}`,
 		project:      `{"permissions":{"blockReadsOutsideWorkingDirectories":false,"blockWritesOutsideWorkingDirectories":true,"additionalDirectories":["~/repo"]}}`,
 		"home/lib/a": "", "home/repo/a": "", "home/.gitconfig": "",
-	}).expect("deny read ~/repo/a", "allow read ~/lib/a", "deny write ~/x", "allow write a", "unknown read ~/.claude/skills/s",
+	}).expect("deny read ~/repo/a", "allow read ~/lib/a", "unknown write ~/x", "allow write a", "unknown read ~/.claude/skills/s",
 		"deny sh-read ~/repo/a", "allow sh-read ~/lib/a", "allow sh-read ~/.gitconfig")
+	load(t, tree{user: `{"permissions":{"allow":["Edit(~/notes/**)"],"blockWritesOutsideWorkingDirectories":true}}`}).expect("deny write ~/x", "unknown write ~/notes/a")
+}
+
+func TestWhatMayReachTheSandboxIsNoDenial(t *testing.T) {
+	files := tree{
+		user: rules(`"sandbox":{"enabled":true,"credentials":{"files":[{"path":"~/whole","mode":"mask"},{"path":"~/dir","mode":"mask"},
+			{"path":"~/part","mode":"mask","extract":"k=(.*)"}]}}`, "allow Edit(~/notes/)", "allow Edit(../**)"),
+		"home/whole": "", "home/part": "", "home/dir/a": "", "home/notes/": "",
+	}
+	load(t, files).expect("unknown sh-write ~/notes/a", "unknown sh-write ../a", "allow sh-write a", "deny sh-write /usr/a",
+		"deny sh-read ~/whole", "unknown sh-read ~/part", "unknown sh-read ~/dir/a")
+	load(t, files, onMac).expect("allow sh-write a", "deny sh-read ~/part")
 }
 
 func TestShellSandbox(t *testing.T) {

@@ -29,9 +29,9 @@ func (k *call) builtInApproval(command shell.Command) outcome {
 		}
 	case "git":
 		switch {
-		case len(argv) > 1 && isWord(argv[1], "status log diff show blame rev-parse ls-files"):
+		case len(argv) > 1 && isWord(argv[1], gitReaders):
 			return readOnly
-		case len(argv) > 1 && isWord(argv[1], "branch tag remote stash config describe shortlog reflog grep ls-remote ls-tree cat-file rev-list merge-base worktree for-each-ref --no-pager"):
+		case len(argv) > 1 && (isWord(argv[1], otherGitReaders) || strings.HasPrefix(argv[1], "-") && slices.ContainsFunc(argv[2:], mayReadGit)):
 			return perhaps
 		}
 	case "mkdir", "touch", "rm", "rmdir", "mv", "cp", "sed":
@@ -44,6 +44,14 @@ func (k *call) builtInApproval(command shell.Command) outcome {
 	}
 	return outcome{}
 }
+
+const gitReaders = "status log diff show blame rev-parse ls-files"
+
+// otherGitReaders may be among the read-only git commands, which are not listed.
+const otherGitReaders = "branch cat-file check-ignore config count-objects describe diff-files diff-index diff-tree for-each-ref grep help ls-remote " +
+	"ls-tree merge-base name-rev range-diff reflog remote rev-list shortlog show-branch show-ref stash submodule tag version whatchanged worktree"
+
+func mayReadGit(word string) bool { return isWord(word, gitReaders) || isWord(word, otherGitReaders) }
 
 const otherReaders = "basename cal cmp column comm cut date df dirname egrep expr false fd fgrep file fold free groups hexdump hostname id jq " +
 	"locale lsof md5sum netstat nl nproc od paste pgrep printf ps readlink realpath rev rg sed seq sha1sum sha256sum sleep sort strings " +

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
+	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
 

@@ -112,11 +112,19 @@ func (c *config) addBlock(op policy.Op, block setting, inside []policy.Pattern) 
 		return
 	}
 	own := c.ownFolders()
+	why, granted := "Claude Code exempts the files that it needs itself", []policy.Pattern(nil)
 	if op == policy.Read {
 		own[0].Glob = ""
+	} else {
+		why = "what this block exempts, and whether an allow rule or the mode lifts it, is not documented"
+		for _, rule := range c.policy.Tools {
+			if rule.Verdict == policy.Allow && rule.Ops&op != 0 {
+				granted = append(granted, rule.Pattern)
+			}
+		}
 	}
-	c.addTool(op, policy.Tree("/"), outcome{policy.Unknown, "Claude Code exempts the files that it needs itself", block.at()}, inside...)
-	c.addTool(op, policy.Tree("/"), outcome{policy.Deny, "it is outside the working directories", block.at()}, slices.Concat(inside, own)...)
+	c.addTool(op, policy.Tree("/"), outcome{policy.Unknown, why, block.at()}, inside...)
+	c.addTool(op, policy.Tree("/"), outcome{policy.Deny, "it is outside the working directories", block.at()}, slices.Concat(inside, own, granted)...)
 }
 
 // addRules adds one list: first what its rules may cover, then what they do cover.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/internal/syntax"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"

@@ -27,6 +27,8 @@ type pathSpec struct {
 	// deep means that the rule matches at any depth without saying so. With maybeDeep it may.
 	deep, maybeDeep bool
 	negated         bool
+	// isTree means that the specifier ends in /**.
+	isTree bool
 	// doubt is why the whole rule may not work, as a clause.
 	doubt string
 	// except are the later ! rules that exempt paths from it.
@@ -99,13 +101,12 @@ func (c *config) anchorPath(r *rule, p *pathSpec) (usable bool) {
 	case strings.HasSuffix(spec, "/") || spec == ".":
 		p.doubt = doubtSlash
 	}
-	var isTree bool
-	if p.tail, isTree = strings.CutSuffix(strings.TrimSuffix(p.tail, "/"), "/**"); p.tail == "**" || p.tail == "." {
+	if p.tail, p.isTree = strings.CutSuffix(strings.TrimSuffix(p.tail, "/"), "/**"); p.tail == "**" || p.tail == "." {
 		p.tail = ""
 	}
 	if p.anchor == atWorkspace && p.tail != "" && !strings.Contains(p.tail, "/") && p.doubt != doubtDots {
-		p.deep = !dotted && (!isTree || r.list != policy.Allow)
-		p.maybeDeep = dotted && !isTree
+		p.deep = !dotted && (!p.isTree || r.list != policy.Allow)
+		p.maybeDeep = dotted && !p.isTree
 	}
 	p.Pattern, usable = gitignorePattern(c.anchorBase(r.layer, p.anchor), p.tail, p.deep)
 	p.Base = c.alias(p.Base)
@@ -149,7 +150,8 @@ func (p *pathSpec) exempt(negation *pathSpec) bool {
 		return false
 	}
 	name, other := path.Base(p.tail), path.Base(negation.tail)
-	if !strings.ContainsAny(name, "*?[") && !policy.MatchWildcards(other, name) {
+	holdsIt := negation.isTree && p.Overlaps(negation.Pattern) && !p.Covers(nil, negation.Base)
+	if !strings.ContainsAny(name, "*?[") && !policy.MatchWildcards(other, name) && !holdsIt {
 		return false
 	}
 	p.except = append(p.except, negation.Pattern)

@@ -19,6 +19,8 @@ type shellFiles struct {
 	// roots are where the write grants start.
 	roots  []string
 	locked []readDeny
+	// doubtful are the write grants that may not work. They go below every other rule.
+	doubtful policy.FileRules
 	// partial are the deny rules of which only a part is sure to reach the sandbox.
 	partial map[*syntax.Node]*rule
 }
@@ -37,6 +39,7 @@ func (c *config) lowerShellFiles() {
 		f.Disabled = new(s.at())
 	}
 	f.Lower(c.Machine, c.policy)
+	c.policy.Files = slices.Insert(c.policy.Files, 0, f.doubtful...)
 	c.addScratch()
 	if f.Disabled == nil {
 		f.splitPartial()
@@ -72,7 +75,9 @@ func (f *shellFiles) addBaseline() {
 		origin = *f.sandbox
 	}
 	working := []sandbox.Entry{builtIn(workspace, "it is the working directory", origin)}
-	if checkout, ok := f.FindCheckout(workspace); ok && checkout.CommonDir != checkout.GitDir {
+	checkout, _ := f.FindCheckout(workspace)
+	f.policy.Faults = append(f.policy.Faults, checkout.Faults()...)
+	if checkout.CommonDir != checkout.GitDir {
 		working = append(working, builtIn(checkout.CommonDir, "it is the repository of this worktree", policy.BuiltIn))
 		f.DenyWrite = append(f.DenyWrite, protection(checkout.CommonDir+"/hooks"), protection(checkout.CommonDir+"/config"))
 	}
@@ -152,10 +157,19 @@ func (f *shellFiles) addLists() {
 		if name := (setting{s.layer, s.Get("path")}); name.Is(syntax.String) && name.Text != "" {
 			entry := f.entry(name)
 			entry.Quiet = f.reviewEntry(name)
+			if f.mayStayReadable(s.Node, entry) {
+				entry.Unsure, entry.Why = true, "a mask covers only a single file, and with `extract` or `decode` only what it finds there"
+			}
 			f.Credentials = append(f.Credentials, entry)
 			f.noteMask(s)
 		}
 	}
+}
+
+// mayStayReadable reports whether a credential's mask can leave real content. macOS hides a masked file whole.
+func (f *shellFiles) mayStayReadable(credential *syntax.Node, entry sandbox.Entry) bool {
+	return sandbox.IsMasked(credential) && (sandbox.IsPartial(credential) && f.OS != policy.MacOS ||
+		sandbox.IsGlob(entry.Spelled) || f.Files.Kind(f.Locate(entry.Spelled, entry.Base)) == files.Folder)
 }
 
 // addRules adds the permission rules that feed the sandbox: Edit's allows and denies, and Read's denies.
@@ -165,7 +179,7 @@ func (f *shellFiles) addRules() {
 		switch r := &f.rules[i]; {
 		case r.kind != pathRule:
 		case r.list == policy.Allow && r.tool == toolEdit:
-			if f.access == "" && r.path.doubt == "" && !files.Within(r.path.Base, f.policy.Workspace) && f.mayGrant(r.setting, r.path.Base) {
+			if f.access == "" && !files.Within(r.path.Base, f.policy.Workspace) && f.mayGrant(r.setting, r.path.Base) {
 				f.grantRule(r, own)
 			}
 		case r.list == policy.Deny && r.tool == toolEdit:
@@ -181,6 +195,12 @@ func (f *shellFiles) addRules() {
 // grantRule adds an Edit allow. Whatever lies in Claude's own folder ends up Unknown, so there one
 // entry stands for all the rules below a subfolder.
 func (f *shellFiles) grantRule(r *rule, own string) {
+	if r.path.doubt != "" {
+		pattern := r.path.Pattern
+		pattern.Base = f.Resolve(pattern.Base)
+		f.doubtful = append(f.doubtful, policy.FileRule{Ops: policy.Write, Verdict: policy.Unknown, Pattern: pattern, Origin: r.at(), Why: r.path.doubt})
+		return
+	}
 	below, _ := files.Below(r.path.Base, own)
 	_, deeper, isDeep := strings.Cut(below, "/")
 	if !isDeep {

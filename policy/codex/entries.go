@@ -171,13 +171,35 @@ func (l *loader) expand(d declaration) []entry {
 	}
 	var entries []entry
 	for _, place := range l.placesOf(d.anchor) {
-		e := entry{path: path.Join(place, d.sub), access: d.access, origin: origin}
-		if d.glob {
-			e.path, e.glob = splitGlob(e.path)
+		e := entry{path: l.Locate(d.sub, place), access: d.access, origin: origin}
+		if why := whyUnplaced(d, place); why != "" {
+			if d.access == write {
+				continue
+			}
+			e.path, e.access, e.why = place, deny, hidesRoot+why
+		} else if d.glob {
+			if e.path, e.glob = splitGlob(e.path); e.glob == "" && l.OS == policy.Linux {
+				l.cannotStart(origin, `%s: a ".." cancels this pattern's only wildcard. Write the path itself, %s.`, noCommandStarts, l.show(e.path))
+			}
 		}
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+const hidesRoot = "Codex hides the whole root, because "
+
+// whyUnplaced says why Codex cannot put a subpath below a workspace root, or returns "". It then
+// drops a grant of writing, and for any other entry denies the root.
+func whyUnplaced(d declaration, root string) string {
+	switch {
+	case !isWorkspaceToken(d.anchor):
+	case slices.Contains(strings.Split(d.sub, "/"), "."):
+		return `this subpath has a "." in it`
+	case d.glob && strings.ContainsAny(root, `*?[]{}\`):
+		return `it cannot start a pattern in a folder with any of * ? [ ] { } \ in its path`
+	}
+	return ""
 }
 
 // builtInParentOrigin is the extends that brings in a built-in profile.
@@ -226,7 +248,7 @@ func (l *loader) tmpdir() []string {
 	if value == "" {
 		return nil
 	}
-	return []string{l.Locate(value, l.Dir)}
+	return []string{l.LocatePlain(value, l.Dir)}
 }
 
 // splitGlob cuts an absolute pattern before the component that holds its first wildcard. Braces

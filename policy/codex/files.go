@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strconv"
@@ -132,9 +134,19 @@ func (l *loader) protectRoots(t *layout) {
 		if !l.isFile(childOf(root.path, ".git")) {
 			continue
 		}
-		if checkout, _ := l.CheckoutAt(root.path); l.Files.Exists(checkout.GitDir) {
+		checkout, _ := l.CheckoutAt(root.path)
+		l.dependOn(checkout)
+		if l.Files.Exists(checkout.GitDir) {
 			t.add(entry{path: checkout.GitDir, target: l.resolve(checkout.GitDir), origin: policy.BuiltIn, why: "the .git file of a writable root points to it"})
 		}
+	}
+}
+
+// dependOn withholds the verdicts if Codex may follow a .git pointer that we cannot read. It does
+// not follow one that the user may not read.
+func (l *loader) dependOn(checkout format.Checkout) {
+	if !errors.Is(checkout.Unread, fs.ErrPermission) {
+		l.policy.Faults = append(l.policy.Faults, checkout.Faults()...)
 	}
 }
 
@@ -170,7 +182,7 @@ func (l *loader) emit(t *layout) {
 
 func (l *loader) emitEntry(t *layout, e *entry) {
 	rule := policy.FileRule{Pattern: policy.Tree(e.target), Origin: e.origin, Why: e.why, Group: e.group}
-	if e.path != e.target && l.Files.FirstLink(e.path) != "" {
+	if e.path != e.target && l.showsLink(t, l.Files.FirstLink(e.path)) {
 		rule.Link = e.path
 	}
 	add := func(ops policy.Op, verdict policy.Verdict) {
@@ -231,7 +243,7 @@ func (l *loader) globPattern(e entry) (policy.Pattern, error) {
 	pattern.Exact = l.OS == policy.Linux || !anywhere || e.path != "/" || strings.ContainsAny(name, `*?[]{}\/`)
 	if l.OS == policy.Linux {
 		depth, _ := l.profile.Get("filesystem", scanDepthKey).Int()
-		pattern.Needs, pattern.MaxDepth = policy.NeedsFile, max(int(depth), 0)
+		pattern.Needs, pattern.Bytewise, pattern.MaxDepth = policy.NeedsFile, true, max(int(depth), 0)
 	}
 	return pattern, err
 }
@@ -269,6 +281,8 @@ func (l *loader) checkStart(t *layout, globs []entry) {
 	case policy.Linux:
 		l.checkMounts(t, globs)
 		l.checkRuntime(t)
+		l.checkInstructions()
+		l.checkTempFolder()
 	case policy.MacOS:
 		l.checkSeatbeltRoots()
 	case policy.Windows:

@@ -32,10 +32,13 @@ func (l *loader) openLayers() error {
 		return err
 	}
 	l.classifyNamed()
-	system := systemFolder(l.Machine)
+	system, home := systemFolder(l.Machine), l.codexHome
+	if l.Getenv("CODEX_HOME") != "" {
+		home = l.Files.Resolve(home) // Codex resolves the variable, but not its default.
+	}
 	l.push(l.open(&configDialect, systemFile, path.Join(system, configName), format.System), system)
-	l.push(l.open(&configDialect, userFile, path.Join(l.codexHome, configName), format.User), l.codexHome)
-	l.push(l.openProfile(), l.codexHome)
+	l.push(l.open(&configDialect, userFile, path.Join(l.codexHome, configName), format.User), home)
+	l.push(l.openProfile(), home)
 
 	managed := l.open(&configDialect, managedFile, l.managedPath(), format.Managed)
 	outer := l.config
@@ -43,6 +46,7 @@ func (l *loader) openLayers() error {
 		outer = merge(outer, flag.root)
 	}
 	l.project = findProject(l.Machine, l.Dir, merge(outer, managed.Root()))
+	l.dependOn(l.project.checkout)
 	l.openProjectLayers()
 
 	for _, flag := range flags {

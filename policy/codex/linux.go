@@ -25,6 +25,11 @@ func (l *loader) maskOver(t *layout, name string) *entry {
 	return mask
 }
 
+// showsLink reports whether there is a link, and commands see it. Linux mounts only an entry's target.
+func (l *loader) showsLink(t *layout, link string) bool {
+	return link != "" && (l.OS != policy.Linux || l.maskOver(t, files.Parent(link)) == nil)
+}
+
 // isMasked reports whether a read entry is lost inside a denied folder.
 func (l *loader) isMasked(t *layout, e *entry) bool {
 	if l.OS != policy.Linux {
@@ -81,6 +86,31 @@ func (l *loader) blockMissingParent(t *layout, e *entry) {
 	}
 }
 
+// checkTempFolder finds a missing $TMPDIR, in which Codex keeps a list of its placeholders.
+func (l *loader) checkTempFolder() {
+	for _, folder := range l.tmpdir() {
+		if l.isMissing(folder) {
+			l.cannotStart(policy.Origin{Name: "$TMPDIR"}, "%s: TMPDIR is %s, which does not exist. Create that folder.", noCommandStarts, l.show(folder))
+		}
+	}
+}
+
+// checkInstructions finds a denied AGENTS.md in the working folder, which Codex reads through its sandbox.
+func (l *loader) checkInstructions() {
+	if limit, ok := l.config.Get("project_doc_max_bytes").Int(); ok && limit == 0 || l.trustLevel().AsString() == untrusted {
+		return
+	}
+	for _, name := range [...]string{childOf(l.Dir, "AGENTS.override.md"), childOf(l.Dir, "AGENTS.md")} {
+		if !l.isFile(name) {
+			continue
+		}
+		if rule := l.policy.Files.Match(l.Files, policy.Read, l.Resolve(name)); rule != nil && rule.Verdict == policy.Deny && !files.Within(l.Dir, rule.Pattern.String()) {
+			l.cannotStart(rule.Origin, `%s: this hides %s, which Codex has to read first. To keep it from being changed, use "read".`, noCommandStarts, l.show(name))
+		}
+		return
+	}
+}
+
 // checkRuntime finds a profile that hides what every command needs: the working folder, a shell,
 // and Codex's own executable, which sets up the inside of the sandbox.
 func (l *loader) checkRuntime(t *layout) {
@@ -92,8 +122,12 @@ func (l *loader) checkRuntime(t *layout) {
 	}
 	origin := l.atKey(cmp.Or(l.definedProfiles.Get(l.posture.name), l.posture.selector))
 	if mask := l.maskOver(t, l.Dir); mask != nil {
-		l.cannotStart(mask.origin, "%s: the working folder %s is hidden, because %s is denied. Only a \"write\" entry reopens a part of a denied folder.",
-			noCommandStarts, l.show(l.Dir), l.show(mask.path))
+		advice := `Only a "write" entry reopens a part of a denied folder`
+		if strings.HasPrefix(mask.why, hidesRoot) {
+			advice = mask.why
+		}
+		l.cannotStart(mask.origin, "%s: the working folder %s is hidden, because %s is denied. %s.",
+			noCommandStarts, l.show(l.Dir), l.show(mask.path), advice)
 	} else if !readable("/bin/sh") {
 		d := l.cannotStart(origin, `%s: this profile lets nothing read the system's programs. Add extends = ":workspace", or ":minimal" = "read" to its filesystem table.`, noCommandStarts)
 		d.choice(`Add ":minimal" = "read"`, set("read", permissionsKey, l.posture.name, "filesystem", minimalToken))

@@ -23,9 +23,9 @@ type mounts struct {
 func (l *loader) checkMounts(t *layout, globs []entry) {
 	m := &mounts{loader: l, layout: t}
 	for i := range t.entries {
-		if e := &t.entries[i]; e.access == protect && format.OnDisk(e.path) && l.Files.FirstLink(e.path) == e.path {
-			if root := t.above(e.target, isWrite); root != nil {
-				m.fail(root, "%s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.", l.show(e.path))
+		if e := &t.entries[i]; e.access == protect && format.OnDisk(e.path) && l.Files.FirstLink(e.path) != "" {
+			if link, root := m.writableLink(e.path); link != "" {
+				m.fail(root, "%s is a symbolic link, and Codex cannot keep a link in a writable root read-only. Replace the link with a real folder.", l.show(link))
 			}
 		}
 	}
@@ -60,15 +60,17 @@ func (m *mounts) isMounted(e *entry) bool { return !m.isMissing(e.target) }
 func (m *mounts) isMountedRoot(e *entry) bool { return e.access == write && m.isMounted(e) }
 
 func (m *mounts) checkRoot(e *entry) {
-	link, root := m.writableLink(e.path)
+	link, _ := m.writableLink(e.path)
 	switch missing := m.isMissing(e.path); {
 	case m.isFile(e.path) && path.Base(e.path) == ".git":
 		checkout, _ := m.CheckoutAt(files.Parent(e.path))
 		m.fail(e, "%s is a file, as in every git worktree, and Codex can make only a folder writable. To allow commits, grant %s and %s.",
 			m.show(e.path), m.show(checkout.CommonDir), m.show(checkout.GitDir))
-	case m.isFile(e.path):
-		m.fail(e, "%s is a file, and Codex can make only a folder writable. Grant the folder that holds it, if that holds nothing else that matters.", m.show(e.path))
-	case link != "" && (root.target != "/" && !missing || e.listed):
+	case m.isFile(e.path) || m.Files.Kind(e.path) == files.Special:
+		m.fail(e, "%s is %s, and Codex can make only a folder writable. Grant the folder that holds it, if that holds nothing else that matters.", m.show(e.path), m.Files.Kind(e.path))
+	case !missing && (files.Within(e.target, "/proc") || files.Within(e.target, "/sys") || e.target == "/dev/pts"):
+		m.fail(e, "Codex cannot create its placeholder for .git in %s, which belongs to the kernel. Remove this entry.", m.show(e.path))
+	case link != "" && e.listed:
 		m.failOnLink(e, link)
 	case missing && e.listed && m.needsPlaceholder(e) != nil && !slices.Contains(protectedNames[:], path.Base(m.firstMissing(e.target))):
 		m.fail(e, "%s does not exist, and Codex cannot set up a missing root inside another writable root. Create the folder, or remove this entry, which the outer root already covers.",
@@ -164,7 +166,11 @@ func (m *mounts) checkGlob(e *entry) {
 		return
 	}
 	if e.path != e.target {
-		if match := m.findMatch(pattern, e.target); match != "" {
+		// Below a root that is spelled through the same link, Codex resolves the matches as well.
+		sameLink := func(root *entry) bool {
+			return isWrite(root) && root.path != root.target && files.Within(e.path, root.path)
+		}
+		if m.covering(e.target, sameLink) == nil && m.findMatch(pattern, e.target) != "" {
 			m.fail(e, "this pattern starts behind the symbolic link %s, so Codex tries to hide each match twice. Start it at the real folder, %s.", m.show(m.Files.FirstLink(e.path)), m.show(e.target))
 		}
 		return

@@ -9,7 +9,8 @@ import (
 )
 
 // parseOverrides makes a layer of each -c argument. As in Codex, every dot separates keys, quotes
-// are part of a key, and a value that is not TOML is a string.
+// are part of a key, and a value that is not TOML is a string. A table replaces what earlier
+// arguments put at its key, and merges only with the files.
 func (l *loader) parseOverrides() ([]*source, error) {
 	var flags []*source
 	for _, override := range l.Overrides {
@@ -20,7 +21,11 @@ func (l *loader) parseOverrides() ([]*source, error) {
 		if doc := syntax.Parse(syntax.TOML, "value = "+value); len(doc.Errors) > 0 || len(doc.Root.Children) != 1 {
 			value = syntax.FormatValue(syntax.TOML, strings.Trim(value, `"'`))
 		}
-		file := &files.File{Text: syntax.FormatPath(syntax.TOML, strings.Split(key, ".")) + " = " + value}
+		keys := strings.Split(key, ".")
+		for _, earlier := range flags {
+			earlier.root = without(earlier.root, keys...)
+		}
+		file := &files.File{Text: syntax.FormatPath(syntax.TOML, keys) + " = " + value}
 		layer := configDialect.Read(file, "flag")
 		flags = append(flags, &source{Layer: layer, root: layer.Root(), base: l.Dir, flag: "-c " + key})
 	}

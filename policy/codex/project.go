@@ -2,6 +2,9 @@ package codex
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -23,8 +26,9 @@ type project struct {
 	folders []string
 	// configured are those of them that have a .codex.
 	configured []string
-	// gitRoot is the main checkout of the repository, or "".
-	gitRoot string
+	// checkout holds the working folder, and gitRoot is the main checkout of its repository, or "".
+	checkout format.Checkout
+	gitRoot  string
 	// entries is the projects table of the layers that may grant trust.
 	entries  *syntax.Node
 	foldCase bool
@@ -52,7 +56,13 @@ func findProject(m *format.Machine, dir string, config *syntax.Node) project {
 			break
 		}
 	}
-	p.gitRoot = trustedGitRoot(m, dir)
+	for folder := range files.Parents(dir) {
+		if holdsMarker(m, folder, ".git") {
+			p.checkout, _ = m.CheckoutAt(folder)
+			p.gitRoot = p.trustedGitRoot(m)
+			break
+		}
+	}
 	return p
 }
 
@@ -66,25 +76,28 @@ func holdsMarker(m *format.Machine, folder, marker string) bool {
 	return kind != files.Missing
 }
 
-// trustedGitRoot returns the checkout whose trust entry covers dir. A worktree has that of its
-// main checkout only if the two point at each other, and a submodule has none.
-func trustedGitRoot(m *format.Machine, dir string) string {
-	for folder := range files.Parents(dir) {
-		if !holdsMarker(m, folder, ".git") {
-			continue
-		}
-		checkout, _ := m.CheckoutAt(folder)
-		pointsTo := func(name, target string) bool {
-			file, err := m.Files.Read(path.Join(checkout.GitDir, name))
-			return err == nil && m.SameFile(m.Locate(strings.TrimSpace(file.Text), checkout.GitDir), target)
-		}
-		own := path.Join(folder, ".git")
-		if checkout.GitDir == own || pointsTo("gitdir", own) && pointsTo("commondir", checkout.CommonDir) {
-			return checkout.MainRoot()
-		}
-		break
+// trustedGitRoot returns the folder whose trust entry covers the checkout. A worktree has that of
+// its main checkout only if the two point at each other, and a submodule has none.
+func (p *project) trustedGitRoot(m *format.Machine) string {
+	checkout, own := p.checkout, path.Join(p.checkout.Root, ".git")
+	if m.Files.Kind(own) == files.Folder {
+		return checkout.Root
 	}
-	return ""
+	pointsTo := func(name, target string) bool {
+		file, err := m.Files.Read(path.Join(checkout.GitDir, name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			p.checkout.Unread = fmt.Errorf("in the %s file that it leads to, %w", name, err)
+		}
+		return err == nil && m.SameFile(m.LocatePlain(strings.TrimSpace(file.Text), checkout.GitDir), target)
+	}
+	main, _ := m.CheckoutAt(checkout.MainRoot())
+	if !pointsTo("gitdir", own) || !pointsTo("commondir", checkout.CommonDir) || !m.SameFile(main.GitDir, checkout.CommonDir) {
+		return ""
+	}
+	if resolved := m.Files.Resolve(main.Root); p.entry(p.entries, resolved) != nil {
+		return resolved
+	}
+	return main.Root
 }
 
 // level returns the first trust_level among the entries of some folders. Keys match as text.

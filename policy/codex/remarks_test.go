@@ -115,6 +115,10 @@ func TestCannotStart(t *testing.T) {
 	for _, f := range []finding{
 		inUser(network("enabled = true\ndomains.'https://a.com/' = 'allow'")+proxy, 8, "no scheme"),
 		onThisMachine(tree{user: roots("'~/f'"), "home/f": ""}, 3, "is a file"),
+		onThisMachine(tree{user: roots("'/dev/null'")}, 3, "a device"),
+		onThisMachine(tree{user: profile(":workspace", inWorkspace("'a/./b' = 'deny'"))}, 5, "hides the whole root"),
+		onThisMachine(tree{user: profile(":workspace", inWorkspace("'AGENTS.md' = 'deny'")), "ws/AGENTS.md": ""}, 5, "has to read first"),
+		onThisMachine(tree{user: profile(":workspace", "'~/*/../a' = 'deny'")}, 5, "only wildcard"),
 		onThisMachine(worktree(roots("'{WS}/.git'")), 3, "every git worktree"),
 		onThisMachine(tree{user: roots("'{WS}/l'"), "ws/l": "-> ../v", "v/": ""}, 3, "commands could change"),
 		onThisMachine(tree{user: roots("'{WS}/build'")}, 3, "missing root inside"),

@@ -160,7 +160,7 @@ func (l *loader) enforceRequirements() {
 	}
 }
 
-// fallBackToReadOnly keeps only the deny entries of what was chosen.
+// fallBackToReadOnly keeps nothing of what was chosen, not even a profile's deny entries.
 func (l *loader) fallBackToReadOnly(mode string, requirement *syntax.Node) {
 	if mode == fullAccess && l.approval.name == never {
 		l.refuse(l.posture.origin, `Your administrator's requirements rule out full access, and Codex will not fall back to read-only while approval_policy is "never". Choose another mode, or "on-request".`).
@@ -168,9 +168,15 @@ func (l *loader) fallBackToReadOnly(mode string, requirement *syntax.Node) {
 	} else {
 		l.overrule(l.posture.origin, requirement, quote(mode), readOnly)
 	}
-	denies := slices.DeleteFunc(l.entries, func(e entry) bool { return e.access != deny })
+	for _, e := range l.entries {
+		if e.access == deny && e.origin.File != nil {
+			l.ignore(policy.Overridden, e.origin, "This hides nothing: your administrator's requirements rule out the profile, and the read-only mode that replaces it reads everything. Remove the profile's write entries, and extend \":read-only\".").
+				because(l.atKey(requirement), "required here")
+			break
+		}
+	}
 	l.posture, l.profile = posture{name: readOnly, mode: readOnly, origin: l.at(requirement), imposed: true}, nil
-	l.entries = append(l.legacyEntries(), denies...)
+	l.entries = l.legacyEntries()
 }
 
 func (l *loader) denyRead(node *syntax.Node) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sbx-ls/sbx-ls/files"
+	"github.com/sbx-ls/sbx-ls/policy"
 )
 
 // Checkout is a git working tree, as read from its files without running git.
@@ -15,6 +16,20 @@ type Checkout struct {
 	GitDir string
 	// CommonDir holds the objects and the config. It differs from GitDir in a linked worktree.
 	CommonDir string
+	// Unread is why a pointer could not be read, if so. The two folders are then not known.
+	Unread error
+}
+
+// Faults returns those of a policy that depends on where the pointer leads.
+func (c Checkout) Faults() []policy.Fault {
+	if c.Unread == nil {
+		return nil
+	}
+	remark := policy.Remark{
+		Origin: policy.Origin{File: &files.File{Path: path.Join(c.Root, ".git")}}, Local: true,
+		Message: "The sandbox depends on where this .git file points, and it cannot be read: " + c.Unread.Error() + ".",
+	}
+	return []policy.Fault{{Kind: policy.CannotStart, Remark: remark, Unread: true}}
 }
 
 // MainRoot is the root of the main checkout, which a linked worktree belongs to.
@@ -47,16 +62,17 @@ func (m *Machine) RepositoryOf(dir string) string {
 // CheckoutAt returns the checkout whose root is exactly root.
 func (m *Machine) CheckoutAt(root string) (Checkout, bool) {
 	entry := path.Join(root, ".git")
-	checkout := Checkout{root, entry, entry}
+	checkout := Checkout{Root: root, GitDir: entry, CommonDir: entry}
 	kind := m.Files.Kind(entry)
 	if kind != files.Regular {
 		return checkout, kind == files.Folder
 	}
-	if pointer, err := m.Files.Read(entry); err == nil {
-		if target, ok := strings.CutPrefix(strings.TrimSpace(pointer.Text), "gitdir:"); ok {
-			checkout.GitDir = m.Locate(strings.TrimSpace(target), root)
-			checkout.CommonDir = checkout.GitDir
-		}
+	pointer, err := m.Files.Read(entry)
+	if err != nil {
+		checkout.Unread = err
+	} else if target, ok := strings.CutPrefix(strings.TrimSpace(pointer.Text), "gitdir:"); ok {
+		checkout.GitDir = m.LocatePlain(strings.TrimSpace(target), root)
+		checkout.CommonDir = checkout.GitDir
 	}
 	if worktrees := path.Dir(checkout.GitDir); path.Base(worktrees) == "worktrees" {
 		checkout.CommonDir = path.Dir(worktrees)

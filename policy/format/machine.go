@@ -118,6 +118,14 @@ func (m *Machine) Locate(spelled, base string) string {
 	return path.Join(base, spelled)
 }
 
+// LocatePlain is Locate for a path in which ~ is an ordinary name.
+func (m *Machine) LocatePlain(spelled, base string) string {
+	if strings.HasPrefix(spelled, "~") {
+		spelled = "./" + spelled
+	}
+	return m.Locate(spelled, base)
+}
+
 // OnDisk reports whether the disk can speak for a path. It cannot for a project yet to be chosen.
 func OnDisk(name string) bool { return !files.Within(name, policy.NoWorkspace) }
 

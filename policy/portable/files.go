@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/sbx-ls/sbx-ls/files"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -106,8 +105,12 @@ func (c *config) deny(entries []entry, ops policy.Op) {
 	links := format.LinkFinder{Machine: c.Machine}
 	for _, e := range entries {
 		c.add(e.rule(ops, policy.Deny))
-		for _, link := range links.Matching(e.pattern) {
-			c.add(entry{e.spelled, e.origin, policy.Tree(c.Resolve(link)), link}.rule(ops, policy.Deny))
+		for name, glob := range links.Reached(e.pattern) {
+			reached := policy.Pattern{Base: c.Resolve(name), Glob: glob}
+			if glob != "" {
+				reached.Needs = e.pattern.Needs
+			}
+			c.add(entry{e.spelled, e.origin, reached, name}.rule(ops, policy.Deny))
 		}
 	}
 }
@@ -126,6 +129,7 @@ func (c *config) protect(granted []entry) {
 	}
 	keepGit := func(root string) {
 		checkout, _ := c.CheckoutAt(root)
+		c.p.Faults = append(c.p.Faults, checkout.Faults()...)
 		for _, name := range [...]string{path.Join(root, ".git"), checkout.GitDir, checkout.CommonDir} {
 			keep(name, "git runs what is configured there, so it always stays read-only")
 		}

@@ -164,3 +164,8 @@ func TestAssistant(t *testing.T) {
 	open := load(t, policy.Linux, document(writes, `"enabled": false`), "home/.ssh/id")
 	open.Harden(format.Boundary{HomePaths: []string{".ssh"}}).Expect("--:home/.ssh/id rw:home/b")
 }
+
+func TestADeniedGlobGoesOnInALinkedFolder(t *testing.T) {
+	load(t, policy.Linux, document(reads, `"allowedPaths": [".", "~"], "deniedPaths": ["**/.env"]`), "home/d/.env home/d/f home/.env ws/l->{HOME}/d").
+		Expect("--:ws/l/.env r-:ws/l/f r-:home/.env")
+}

@@ -22,7 +22,7 @@ func (s *settings) Describe(_ *format.Layer, node *syntax.Node, _ int) format.De
 		return format.Description{Markdown: sandbox.DescribeDomain(node.Text)}
 	case keys[0] == "filesystem" && keys[1] != "default", slices.Equal(keys, []string{"credentials", "files", "path"}):
 		entry, _ := s.entry(node)
-		entry.Literal = node.Parent.Get("literal").IsTrue() || isMasked(node.Parent)
+		entry.Literal = node.Parent.Get("literal").IsTrue() || sandbox.IsMasked(node.Parent)
 		return s.describeEntry(entry, keys[1])
 	}
 	return format.Description{}

@@ -1,6 +1,9 @@
 package srt
 
-import "github.com/sbx-ls/sbx-ls/policy"
+import (
+	"github.com/sbx-ls/sbx-ls/policy"
+	"github.com/sbx-ls/sbx-ls/policy/srt/sandbox"
+)
 
 func (s *settings) setVariable(name, value string) {
 	s.p.Environment = append(s.p.Environment, policy.EnvStep{Action: policy.EnvSet, Names: []string{name}, Value: value, Origin: policy.BuiltIn})
@@ -14,7 +17,7 @@ func (s *settings) lowerEnvironment() {
 			continue
 		}
 		s.p.Environment = append(s.p.Environment, policy.EnvStep{Action: policy.EnvDrop, Names: []string{name.Text}, Origin: s.layer.At(name)})
-		if isMasked(credential) {
+		if sandbox.IsMasked(credential) {
 			s.note(s.layer.At(name), true, "srt gives commands a placeholder for $"+name.Text+". sbx-ls does not mask credentials: `run` removes the variable instead.")
 		}
 	}

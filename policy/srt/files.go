@@ -83,17 +83,11 @@ func (s *settings) credentialFiles() (entries []sandbox.Entry) {
 			continue
 		}
 		entry, _ := s.entry(name)
-		if !isMasked(credential) || s.mask(&entry, credential) {
+		if !sandbox.IsMasked(credential) || s.mask(&entry, credential) {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
-}
-
-func isMasked(credential *syntax.Node) bool { return credential.Get("mode").AsString() == "mask" }
-
-func isPartial(credential *syntax.Node) bool {
-	return credential.Get("extract") != nil || credential.Get("decode") != nil
 }
 
 // mask turns an entry into that of a masked file, and reports whether srt can mask it.
@@ -106,7 +100,7 @@ func (s *settings) mask(entry *sandbox.Entry, credential *syntax.Node) bool {
 		return false
 	}
 	entry.Literal, entry.Why = true, "it is masked, so a command never gets its real content"
-	if isPartial(credential) {
+	if sandbox.IsPartial(credential) {
 		entry.Unsure, entry.Why = true, "only what srt finds to mask in it is kept from a command"
 	}
 	s.note(entry.Origin, true, "sbx-ls does not mask credentials: `run` hides a masked file instead.")

@@ -17,7 +17,7 @@ func (s *settings) validateCredentials(credentials *syntax.Node) {
 		}
 	}
 	for _, file := range credentials.Get("files").Elements() {
-		if name := file.Get("path"); !isMasked(file) {
+		if name := file.Get("path"); !sandbox.IsMasked(file) {
 			s.validateDeny(name)
 		} else if strings.HasSuffix(name.AsString(), "/") {
 			s.refuse(name, `Only a single file can be masked. For a folder use the mode "deny".`)
@@ -28,7 +28,7 @@ func (s *settings) validateCredentials(credentials *syntax.Node) {
 		s.validateMasking(credential)
 		s.validateInjection(credential)
 	}
-	if i := slices.IndexFunc(all, isMasked); i >= 0 && s.root.Get("network", "tlsTerminate") == nil && !credentials.Get("allowPlaintextInject").IsTrue() {
+	if i := slices.IndexFunc(all, sandbox.IsMasked); i >= 0 && s.root.Get("network", "tlsTerminate") == nil && !credentials.Get("allowPlaintextInject").IsTrue() {
 		s.refuse(all[i].Get("mode"), "Masking needs network.tlsTerminate, so that the proxy can put the secret into encrypted requests.",
 			policy.Edit("Add network.tlsTerminate", s.layer.Path, syntax.Set{Path: []string{"network", "tlsTerminate"}, Value: syntax.Object{}}).AsChoice())
 	}
@@ -74,7 +74,7 @@ func countGroups(expression string) (groups int, balanced bool) {
 
 // validateInjection checks that the real secret has somewhere to go.
 func (s *settings) validateInjection(credential *syntax.Node) {
-	hosts, masked := credential.Get("injectHosts"), isMasked(credential)
+	hosts, masked := credential.Get("injectHosts"), sandbox.IsMasked(credential)
 	allowed, excluded := s.root.Get("network", "allowedDomains"), s.root.Get("network", "tlsTerminate", "excludeDomains")
 	s.validateEach(hosts, checkBareHost)
 	for host := range stringsIn(hosts) {
@@ -110,7 +110,7 @@ func (s *settings) validateAWSPairs(pairs *syntax.Node, variables []*syntax.Node
 			switch {
 			case used[name.Text]:
 				s.refuse(name, "This variable is named twice in awsPairs. Each may fill one place.")
-			case i < 0 || !isMasked(variables[i]) || isPartial(variables[i]):
+			case i < 0 || !sandbox.IsMasked(variables[i]) || sandbox.IsPartial(variables[i]):
 				s.refuse(name, `This must name an entry of credentials.envVars with the mode "mask" and with neither extract nor decode.`)
 			}
 			used[name.Text] = true

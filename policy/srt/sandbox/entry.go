@@ -40,6 +40,11 @@ func (e Entry) Pattern(m *format.Machine) policy.Pattern {
 
 func (e Entry) relative() bool { return format.IsRelative(e.Spelled) }
 
+// namesTrees reports whether the entry is some folders followed by /**.
+func (e Entry) namesTrees() bool {
+	return strings.HasSuffix(e.Spelled, "/**") && !strings.HasSuffix(e.Spelled, "**/**")
+}
+
 // split returns the folder in which the wildcards start and the rest, or else the path and "".
 func (e Entry) split(m *format.Machine) (meant, glob string) {
 	if e.Literal {
@@ -52,7 +57,11 @@ func (e Entry) split(m *format.Machine) (meant, glob string) {
 	if !strings.ContainsAny(spelled, format.Wildcards) {
 		return m.Locate(spelled, e.Base), ""
 	}
-	folder, glob := format.CutGlob(path.Clean(spelled), format.Wildcards)
+	folder, glob := format.CutGlob(spelled, format.Wildcards)
+	// Only in a relative entry does ".." cancel a wildcard. Elsewhere it is a name that nothing has.
+	if e.relative() || !strings.Contains(glob+"/", "/../") {
+		folder, glob = format.CutGlob(path.Clean(spelled), format.Wildcards)
+	}
 	return m.Locate(folder, e.Base), glob
 }
 
@@ -138,25 +147,30 @@ func (l *lowering) read(entries []Entry, role policy.PathRole) list {
 	var found list
 	for i := range entries {
 		e := &entries[i]
-		meant, glob := e.split(l.m)
-		if glob == "" {
-			l.admit(&found, l.reading(e, meant, ""), role)
-		} else {
+		switch meant, glob := e.split(l.m); {
+		case glob != "":
 			l.readGlob(&found, e, meant, glob, role)
+		case l.linux() && isWriteList(role) && !e.Literal && IsGlob(e.Spelled):
+			l.remarkDroppedGlob(e, meant, role)
+		default:
+			l.admit(&found, l.reading(e, meant, ""), role)
 		}
 	}
 	return found
 }
 
+func isWriteList(role policy.PathRole) bool {
+	return role == policy.GrantsWrite || role == policy.DeniesWrite
+}
+
 func (l *lowering) readGlob(found *list, e *Entry, folder, glob string, role policy.PathRole) {
-	writes := role == policy.GrantsWrite || role == policy.DeniesWrite
 	before := len(found.plain) + len(found.globs)
 	for meant, rest := folder, glob; ; {
 		if rest == "" {
 			l.admit(found, l.reading(e, meant, ""), role)
 			break
 		}
-		if !l.linux() || !writes && meant != "/" {
+		if !l.linux() || !isWriteList(role) && meant != "/" {
 			l.admitGlob(found, e, meant, rest, role)
 		}
 		name, below, _ := strings.Cut(rest, "/")
@@ -183,7 +197,7 @@ func (l *lowering) admitGlob(found *list, e *Entry, meant, glob string, role pol
 		}})
 	}
 	for _, alternative := range alternatives {
-		if l.linux() && role == policy.GrantsRead && strings.HasSuffix(e.Spelled, "/**") {
+		if l.linux() && role == policy.GrantsRead && e.namesTrees() {
 			alternative += "/**/*"
 		}
 		l.admit(found, l.reading(e, meant, alternative), role)
@@ -210,16 +224,18 @@ func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 		l.remarkLinkedGrant(r)
 		return
 	case role == policy.GrantsRead && !r.isGlob() && l.m.Files.IsLink(r.meant):
-		if l.reopenedByName(r.pattern.Base) {
-			return
-		}
+		byName := l.reopenedByName(r.pattern.Base)
 		if !l.linux() || !l.mountsAtLink(r) {
-			if _, hidden := l.hidden.covering(r.pattern.Base); hidden {
+			if _, hidden := l.hidden.covering(r.pattern.Base); hidden && !byName {
 				l.remarkLinkedGrant(r)
 			}
 			return
 		}
-		r = r.unsure("it is reopened only under the name of a link to it")
+		if !byName {
+			r = r.unsure("it is reopened only under the name of a link to it")
+		}
+	case role == policy.GrantsRead:
+		r.linked = false // The target is mounted, and the links on the way to it are not.
 	}
 	if l.linux() && role != policy.DeniesWrite && format.OnDisk(r.pattern.Base) {
 		r.pattern.Needs = policy.NeedsPath
@@ -234,9 +250,13 @@ func (l *lowering) mountsAtLink(r reading) bool {
 	return ok && deny.pattern.Base != "/" && files.Within(r.pattern.Base, deny.pattern.Base)
 }
 
-// reopenedByName reports whether an allowRead entry holds a path without the help of a link.
+// reopenedByName reports whether a grant holds a path without the help of a link.
 func (l *lowering) reopenedByName(name string) bool {
-	return slices.ContainsFunc(l.AllowRead, func(e Entry) bool {
+	grants := l.AllowRead
+	if l.linux() {
+		grants = slices.Concat(grants, l.AllowWrite)
+	}
+	return slices.ContainsFunc(grants, func(e Entry) bool {
 		meant, glob := e.split(l.m)
 		return glob == "" && !l.crossesLink(meant) && files.Within(name, l.m.Resolve(meant))
 	})

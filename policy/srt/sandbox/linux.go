@@ -87,12 +87,12 @@ func (l *lowering) present(r reading) bool {
 	return !format.OnDisk(r.pattern.Base) || l.m.Files.Exists(r.pattern.Base)
 }
 
-// hideLinkTargets denies what the links that a glob matches in its own folder lead to.
+// hideLinkTargets denies what the links in a glob's own folder lead it to.
 func (l *lowering) hideLinkTargets(denies *list) {
 	links := format.LinkFinder{Machine: l.m}
 	for _, glob := range denies.globs {
-		for _, link := range links.Matching(glob.pattern) {
-			l.admit(denies, l.reading(glob.Entry, link, ""), policy.DeniesRead)
+		for name, rest := range links.Reached(glob.pattern) {
+			l.admit(denies, l.reading(glob.Entry, name, rest), policy.DeniesRead)
 		}
 	}
 }
@@ -116,7 +116,7 @@ func (l *lowering) pinMatches(to *list, others ...list) {
 // namesContents reports whether a denied glob ends in /**. It then names only folders, and each
 // path below them as a match of its own.
 func namesContents(glob reading) bool {
-	return strings.HasSuffix(glob.Spelled, "/**") && !strings.HasSuffix(glob.pattern.Glob, "/**/*")
+	return glob.namesTrees() && !strings.HasSuffix(glob.pattern.Glob, "/**/*")
 }
 
 // part is a glob apart from the entries that override it.
@@ -257,7 +257,13 @@ func (l *lowering) buries(deny reading, root string) (cover reading, buried bool
 func (l *lowering) freezeMount(deny reading) {
 	name := deny.pattern.Base
 	rule := l.emit(deny, policy.Write, policy.Deny)
-	if !format.OnDisk(name) || l.m.Files.Exists(name) {
+	if !format.OnDisk(name) {
+		return
+	}
+	if kind := l.m.Files.Kind(name); kind != files.Missing {
+		if kind == files.Link && l.insideRoot(name) {
+			l.cannotStart(deny.Origin, "`%s` is a loop of symbolic links, which cannot be mounted over. Remove the link.", l.p.Display(deny.meant))
+		}
 		return
 	}
 	for name != "/" && l.m.Files.Kind(files.Parent(name)) != files.Folder {
