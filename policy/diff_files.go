@@ -24,7 +24,7 @@ func (r *FileRule) key() fileRuleKey {
 // its share a rule is followed further only while that could show a first widening.
 const (
 	enoughProbes = 20_000
-	minProbes    = 8
+	minProbes    = 3
 )
 
 func (d *differ) files(area string, op Op, before, after FileRules) {

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -22,9 +21,8 @@ type RuleIndex struct {
 
 type clueChains struct {
 	last map[string]int32
-	// lengths are those of the clues, and letters holds each byte that is next to a slash in one.
-	lengths []int
-	letters [256]bool
+	// starts and ends are the lengths of the clues that are not whole components.
+	starts, ends []int
 }
 
 // Index prepares the rules for repeated matching.
@@ -85,28 +83,32 @@ func cluesOf(glob string) (clues []string) {
 // choose takes the clue that has gone unused for longest, which keeps the chains short.
 func (c *clueChains) choose(clues []string) string {
 	clue := slices.MinFunc(clues, func(a, b string) int { return int(c.last[a] - c.last[b]) })
-	if !slices.Contains(c.lengths, len(clue)) {
-		c.lengths = append(c.lengths, len(clue))
+	switch starts, ends := clue[0] == '/', clue[len(clue)-1] == '/'; {
+	case !ends && !slices.Contains(c.starts, len(clue)):
+		c.starts = append(c.starts, len(clue))
+	case !starts && !slices.Contains(c.ends, len(clue)):
+		c.ends = append(c.ends, len(clue))
 	}
-	c.letters[clue[1]], c.letters[clue[len(clue)-2]] = true, true
 	return clue
 }
 
-// in yields the chains whose clue is in a path, which starts with a slash.
-func (c *clueChains) in(name string) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		name := strings.ToLower(name) + "/"
-		for at := range len(name) {
-			if name[at] != '/' {
-				continue
+// follow visits the chains whose clue is in a path, which is lower-cased and between slashes.
+func (c *clueChains) follow(name string, visit func(chain int32)) {
+	for previous := ""; len(name) > 1; {
+		component := name[:strings.IndexByte(name[1:], '/')+2]
+		if name = name[len(component)-1:]; component == previous {
+			continue
+		}
+		previous = component
+		visit(c.last[component])
+		for _, length := range c.starts {
+			if length < len(component) {
+				visit(c.last[component[:length]])
 			}
-			starts, ends := at+1 < len(name) && c.letters[name[at+1]], at > 0 && c.letters[name[at-1]]
-			for i := 0; (starts || ends) && i < len(c.lengths); i++ {
-				length := c.lengths[i]
-				if starts && at+length <= len(name) && !yield(c.last[name[at:at+length]]) ||
-					ends && length <= at && name[at+1-length] != '/' && !yield(c.last[name[at+1-length:at+1]]) {
-					return
-				}
+		}
+		for _, length := range c.ends {
+			if length < len(component) {
+				visit(c.last[component[len(component)-length:]])
 			}
 		}
 	}
@@ -134,9 +136,7 @@ func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRu
 		}
 		follow(x.last[base])
 		if globs := x.globs[base]; globs != nil {
-			for chain := range globs.in(name[end:]) {
-				follow(chain)
-			}
+			globs.follow(strings.ToLower(name[end:])+"/", follow)
 		}
 	}
 	if found == 0 {

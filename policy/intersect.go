@@ -74,6 +74,14 @@ func (s *sharedSearch) extend(dir string, a, b []string) {
 // sharedNames returns a few names that two globs of one component both match.
 func sharedNames(a, b string) (names []string) {
 	const enough = 2
+	for _, pair := range [...][2]string{{a, b}, {b, a}} {
+		if name, glob := pair[0], pair[1]; !strings.ContainsAny(name, globSpecials) {
+			if doublestar.MatchUnvalidated(glob, name) {
+				return []string{name}
+			}
+			return nil
+		}
+	}
 	first, second := globSamples(a, 0), globSamples(b, 0)
 	for _, name := range slices.Concat(first, second, []string{first[0] + second[0], second[0] + first[0]}) {
 		if name != "" && len(names) < enough && !slices.Contains(names, name) && doublestar.MatchUnvalidated(a, name) && doublestar.MatchUnvalidated(b, name) {

@@ -43,8 +43,9 @@ func (r *pendingRun) reportNewSecretFiles(ctx context.Context, known []string) {
 	if r.Notice == nil || r.Policy.OS != policy.Linux {
 		return
 	}
+	known = slices.Sorted(slices.Values(known))
 	for _, found := range r.SecretFiles(ctx) {
-		if !slices.Contains(known, found.Path) {
+		if _, was := slices.BinarySearch(known, found.Path); !was {
 			r.Notice(secret.Redact(r.Policy.Display(found.Path)) + " appeared during the run. Look at it before a tool loads it.")
 		}
 	}

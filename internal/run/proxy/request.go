@@ -38,7 +38,7 @@ func readHead(from *bufio.Reader) (lines []string, err error) {
 		if err != nil || line == "" {
 			return lines, err
 		}
-		room -= len(line) + 1
+		room -= len(line) + 32 // as in HTTP/2, for what it costs to hold a line
 		lines = append(lines, line)
 	}
 }
