@@ -95,7 +95,9 @@ func TestFixesThatWidenAreLeftAmongThousandsThatDoNot(t *testing.T) {
 }
 
 func TestFindingsPastTheLimitAreNotListedButAreFixed(t *testing.T) {
-	list := func(tool string) string { return testkit.Numbered(`"`+tool+`(./d#)", `, lint.MaxFindings+5) + `"WebSearch"` }
+	list := func(tool string) string {
+		return testkit.Numbered(`"`+tool+`(./d#)", `, lint.MaxFindings+5) + `"WebSearch"`
+	}
 	tree := testkit.NewTree(t, map[string]string{"ws/.claude/settings.json": `{"permissions": {"deny": [` + list("Write") + "]}}"})
 	if got := tree.Sbx("check").Stdout; strings.Count(got, "warning:") != lint.MaxFindings || !strings.Contains(got, "not listed") {
 		t.Errorf("got ...%s", got[max(0, len(got)-400):])
