@@ -140,3 +140,12 @@ func TestAGitPointerThatCannotBeReadLeavesNoVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleForAShellDoesNotStopTheLinesThatCodexSplits(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/config.toml": "", "home/.codex/rules/a.rules": `prefix_rule([["sh", "bash", "zsh"]], "forbidden")`})
+	for line, want := range map[string]int{"echo hi": 0, "echo $PWD": 1, "bash -c 'echo hi'": 1} {
+		if result := tree.Sbx("can", "run", line); result.Code != want {
+			t.Errorf("%s: want %d, got %+v", line, want, result)
+		}
+	}
+}

@@ -73,7 +73,7 @@ func (s *Subject) Can(op, target string) (Answer, error) {
 		}
 		return s.answer(func(s *Subject) policy.Decision { return s.Policy.DecideHost(host, port) }), nil
 	case "run":
-		return s.CanRun([]string{"sh", "-c", target}), nil
+		return s.CanRun([]string{policy.OwnShell, "-c", target}), nil
 	}
 	return Answer{}, fmt.Errorf("unknown operation %q: use read, write, connect or run", op)
 }

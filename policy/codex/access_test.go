@@ -57,6 +57,7 @@ func TestFileAccess(t *testing.T) {
 		"a dot in a subpath":                    {scene{files: tree{user: profile(":read-only", inWorkspace("'a/./b' = 'write'")), "ws/a/b/": ""}}, "r:ws/a/b/f"},
 		"a glob in an oddly named root":         {scene{files: tree{user: profile(":workspace", inWorkspace("'*.env' = 'deny'")) + "[permissions.p.workspace_roots]\n'../o[1]' = true", "o[1]/": ""}}, "-:o[1]/f w:ws/f"},
 		"a write entry through a writable link": {scene{files: tree{user: profile(":workspace", "'{WS}/l' = 'write'"), "ws/l": "-> ../v", "v/": ""}}, "w:v/f r:v/.git"},
+		"a denied root in a denied folder":      {scene{files: tree{user: profile(":workspace", "'~/a' = 'deny'", "'~/a/b' = 'deny'", "'~/l' = 'write'"), "home/l": "-> a/b", "home/a/b/": ""}}, "w:ws/f -:home/a/b/f"},
 		"a glob in a linked root":               {scene{files: tree{user: profile(":workspace", "'~/l' = 'write'", "'~/l/*.pem' = 'deny'"), "home/l": "-> ../v", "v/k.pem": ""}}, "w:v/f -:v/k.pem"},
 		"a pointer has no ~":                    {scene{files: tree{user: writeMode, "ws/s/.git": "gitdir: ~/../ws/s/g", "ws/s/g/": ""}, Request: inSub}, "w:ws/s/g/f"},
 		"a pointer through a link":              {scene{files: tree{user: writeMode, "ws/s/.git": "gitdir: ../l", "ws/l": "-> s/g", "ws/s/g/": ""}, Request: inSub}, "w:ws/s/f r:ws/s/g/f"},

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,10 +16,13 @@ import (
 const maxWrappers = 8
 
 // split returns the commands that rules are matched against. Codex splits only a plain script,
-// and hidden says that there is another kind. A shell that a rule names is a command like any other.
+// and hidden says that there is another kind. A shell that a rule names is a command like any
+// other, except that Codex's own, the user's login shell, is matched only if it is not split.
 func (l *loader) split(argv []string) (commands [][]string, hidden bool) {
 	source, ok := scriptOf(shell.Literal(argv))
-	if !ok || l.commands.index().Match(l.commands.executables, argv, l.Dir) >= 0 {
+	if ok && argv[0] == policy.OwnShell {
+		argv = []string{cmp.Or(l.Getenv("SHELL"), "/bin/bash"), "-lc", source}
+	} else if !ok || l.commands.index().Match(l.commands.executables, argv, l.Dir) >= 0 {
 		return [][]string{argv}, false
 	}
 	script, err := shell.Parse(source)

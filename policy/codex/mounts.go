@@ -115,7 +115,7 @@ func (m *mounts) sealedMaskOver(name string) *entry {
 		return m.isMountedRoot(&root) && (files.Within(name, root.target) || files.Within(root.target, name))
 	}
 	mask := m.maskOver(m.layout, files.Parent(name))
-	if mask == nil || slices.ContainsFunc(m.layout.entries, related) {
+	if mask == nil || slices.ContainsFunc(m.loader.entries, related) {
 		return nil
 	}
 	return mask
