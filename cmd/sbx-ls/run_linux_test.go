@@ -57,6 +57,13 @@ func TestRunPassesStreamsAndExitCode(t *testing.T) {
 	expectRun(t, tree.Sbx("run", "--", "no-such-program"), 127, "no-such-program")
 }
 
+func TestRunTakesMoreArgumentsThanBubblewrapDoes(t *testing.T) {
+	arguments := append([]string{"run", "sh", "-c", "echo $#"}, strings.Fields(strings.Repeat("x ", 20001))...)
+	if result := sandboxTree(t, nil).Sbx(arguments...); result != (testkit.Result{Stdout: "20000\n"}) {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestRunOrdinaryPrograms(t *testing.T) {
 	for program, arguments := range map[string][]string{
 		"node":    {"-e", `require("child_process").exec("echo ok", (_, out) => require("fs").promises.writeFile("f", out).then(() => console.log(out)))`},

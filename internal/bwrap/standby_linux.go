@@ -11,6 +11,9 @@ type Standby struct{ process *Process }
 // NewStandby heeds only the program, the arguments and the streams, which must be files. The
 // caller closes the Standby.
 func NewStandby(c Command) *Standby {
+	if len(c.Argv) > maxBubblewrapArguments {
+		return nil
+	}
 	// Start will meet any error again, and report it.
 	process, _ := startIdle(idleCommand(c, c.Argv, nil))
 	return &Standby{process}

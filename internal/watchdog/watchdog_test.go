@@ -9,7 +9,7 @@ import (
 )
 
 func start(t *testing.T) *Watchdog {
-	w, err := Start()
+	w, err := Start(0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestKillsOnlyIfWeDieFirst(t *testing.T) {
 	abandoned.Add(-named.Process.Pid)
 	// This is all that our death does.
 	abandoned.lifeline.Close()
-	_ = abandoned.shell.Wait()
+	_, _ = syscall.Wait4(abandoned.pid, nil, 0, nil)
 	_ = spared.Process.Signal(syscall.SIGTERM)
 	for sleep, want := range map[*exec.Cmd]string{member: "signal: killed", named: "signal: killed", spared: "signal: terminated"} {
 		if err := sleep.Wait(); err == nil || err.Error() != want {
