@@ -18,6 +18,9 @@ type Remark struct {
 	Remedies []Remedy
 }
 
+// MaxRemarks is how many remarks of one kind and weight are ever shown for a file. A format need record no more.
+const MaxRemarks = 20_000
+
 // Remedy is one way to settle a remark. Whether it widens the policy is found by trying it.
 type Remedy struct {
 	// Title is imperative, as in an editor's menu.

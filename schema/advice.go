@@ -155,8 +155,11 @@ func (v *validator) placeInSoleEntry(member *syntax.Node) (place []string) {
 		return nil
 	}
 	for _, group := range topOf(member).Members() {
-		entries, named := group.Members(), v.root.Key(group.Key)
-		if len(entries) != 1 || named == nil || named.Rest == nil || named.is(flagRetired) || !entries[0].Is(syntax.Table) || entries[0].Get(member.Key) != nil {
+		entries := group.Members()
+		if len(entries) != 1 {
+			continue
+		}
+		if named := v.root.Key(group.Key); named == nil || named.Rest == nil || named.is(flagRetired) || !entries[0].Is(syntax.Table) || entries[0].Get(member.Key) != nil {
 			continue
 		}
 		if key := Lookup(v.root, entries[0]).keyFor(entries[0], member.Key); key != nil && v.fits(key, member) {

@@ -50,7 +50,7 @@ type Rule struct {
 }
 
 // MaxFindings is how many findings of one code and severity are listed for a file.
-const MaxFindings = 20_000
+const MaxFindings = policy.MaxRemarks
 
 // pass is one run of the rules over one layer.
 type pass struct {

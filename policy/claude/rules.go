@@ -53,7 +53,7 @@ func (c *config) readRules() {
 // readList takes the paths of its rules from specs, and returns what is left of it.
 func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pathSpec {
 	first, exceptions := len(c.rules), 0
-	anchors := anchorReview{config: c}
+	anchors, flaws := anchorReview{config: c}, map[[2]any]int{}
 	for _, node := range c.ruleList(l, list) {
 		if node.Kind != syntax.String {
 			continue
@@ -61,7 +61,10 @@ func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pat
 		r, found := parseRule(node.Text, list)
 		r.setting = (setting{l, node})
 		if found != nil {
-			c.reportFlaw(&r, found)
+			sort := [2]any{found.kind, found.mild}
+			if flaws[sort]++; flaws[sort] <= policy.MaxRemarks {
+				c.reportFlaw(&r, found)
+			}
 			if !found.live {
 				continue
 			}
