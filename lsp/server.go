@@ -155,8 +155,12 @@ func (f forgivingStream) Write(ctx context.Context, message jsonrpc2.Message) (i
 type codec struct{}
 
 func (codec) Marshal(value any) ([]byte, error) {
-	if encoded, ok := value.(jsonrpc2.RawMessage); ok {
-		return encoded, nil
+	switch value := value.(type) {
+	case jsonrpc2.RawMessage:
+		return value, nil
+	case *protocol.Hover, *protocol.CompletionList:
+		// Most fit, and so are not copied as they grow.
+		return protocol.AppendMarshal(make([]byte, 0, 2<<10), value)
 	}
 	return protocol.Marshal(value)
 }

@@ -124,7 +124,7 @@ func TestTheIndexAgreesWithTheRules(t *testing.T) {
 	names := slices.Concat(pathParts, []string{"A.ENV", "ab", "aa", "é", "É", "İa"})
 	globs := slices.Concat(globParts, names, []string{"a*", "?.Key", "a{**,b}", "{a,}**", "{a/b/a,b}", `\éa`, `a[!b]`, "*É"})
 	for range 3000 {
-		rules := randomRules(random, 1+random.IntN(30))
+		rules := randomRules(random, 1+random.IntN(100))
 		for i := range rules {
 			rules[i].Pattern = rule(0, 0, randomPath(random, globs)).Pattern
 			rules[i].Pattern.FoldCase = random.IntN(2) == 0

@@ -25,6 +25,9 @@ type clueChains struct {
 	starts, ends []int
 }
 
+// fewRules are quicker read through than filed, which counts in a hover.
+const fewRules = 24
+
 // Index prepares the rules for repeated matching.
 func (rules FileRules) Index() *RuleIndex {
 	all := make([]*FileRule, len(rules))
@@ -36,6 +39,9 @@ func (rules FileRules) Index() *RuleIndex {
 
 // IndexRules is Index for a selection of rules, in their order.
 func IndexRules(rules []*FileRule) *RuleIndex {
+	if len(rules) <= fewRules {
+		return &RuleIndex{rules: rules}
+	}
 	index := &RuleIndex{rules, make([]int32, len(rules)+1), make(map[string]int32, len(rules)), map[string]*clueChains{}, 0}
 	for i, rule := range rules {
 		chains, key := index.last, rule.Pattern.Base
@@ -121,6 +127,14 @@ func (x *RuleIndex) Match(disk Disk, op Op, name string) *FileRule {
 
 // MatchAmong is Match for the first count rules only.
 func (x *RuleIndex) MatchAmong(count int, disk Disk, op Op, name string) *FileRule {
+	if x.last == nil {
+		for _, rule := range slices.Backward(x.rules[:count]) {
+			if rule.Ops&op != 0 && rule.Covers(disk, name) {
+				return rule
+			}
+		}
+		return nil
+	}
 	found := int32(0)
 	follow := func(at int32) {
 		for ; at > found; at = x.previous[at] {
