@@ -12,6 +12,7 @@ func TestFilesOnLinux(t *testing.T) {
 	for _, c := range []struct{ name, filesystem, top, disk, want string }{
 		{"roots by whole components", `"allowWrite": ["out", "~/c/**", "gone"]`, "", "ws/out/a home/c/a", "rw:ws/out/a r-:ws/output rw:home/c/new r-:ws/gone/a"},
 		{"write globs are skipped", `"allowWrite": ["a", "*.log"], "denyWrite": ["a/*"]`, "", "ws/a/f ws/x.log", "rw:ws/a/f r-:ws/x.log"},
+		{"so are write paths in /dev", `"allowWrite": ["/dev", "/dev/shm"]`, "", "", "r-:/dev/kvm r?:/dev/shm/a rw:/dev/null"},
 		{"a write deny beats a narrower grant", `"allowWrite": ["a/b"], "denyWrite": ["a"]`, "", "ws/a/b/f", "r-:ws/a/b/f"},
 		{"a missing deny blocks its first missing part", cwd + `"denyWrite": ["x/y/z", "f/g"]`, "", "ws/f", "r-:ws/x/other r-:ws/f rw:ws/free"},
 		{"the deepest read entry wins", `"denyRead": ["~", "~/a/b"], "allowRead": ["~/a", "~/a/b/c"]`, "", "home/a/b/c/f", "--:home/f r-:home/a/f --:home/a/b/f r-:home/a/b/c/f"},

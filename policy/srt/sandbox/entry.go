@@ -216,9 +216,11 @@ func (l *lowering) crossesLink(meant string) bool {
 	return resolved != meant && (!private || below != meant || !strings.HasPrefix(meant, "/tmp/") && !strings.HasPrefix(meant, "/var/"))
 }
 
-// admit adds a reading, unless a symbolic link defeats it.
+// admit adds a reading, unless a symbolic link defeats it, or the /dev of a Linux sandbox replaces it.
 func (l *lowering) admit(found *list, r reading, role policy.PathRole) {
 	switch {
+	case role == policy.GrantsWrite && l.linux() && files.Within(r.meant, "/dev"):
+		return
 	case !r.linked || l.p.OS == policy.Windows:
 	case role == policy.GrantsWrite:
 		l.remarkLinkedGrant(r)
