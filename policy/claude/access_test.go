@@ -84,6 +84,14 @@ func TestWhatMayReachTheSandboxIsNoDenial(t *testing.T) {
 	load(t, files, onMac).expect("allow sh-write a", "deny sh-read ~/part")
 }
 
+func TestAnExceptionMayReachTheSandboxThroughALink(t *testing.T) {
+	load(t, tree{
+		project:   rules(sandboxOn, "deny Read(**/.env*)", "deny Read(!**/.env.example)"),
+		"ws/.env": "", "ws/.env.example": "-> ../home/example", "ws/.env.local": "-> ../home/local", "ws/lib": "-> ../home/lib",
+		"home/example": "", "home/local": "", "home/lib/.env.example": "",
+	}).expect("deny sh-read .env", "deny sh-read .env.local", "unknown sh-read .env.example", "unknown sh-read lib/.env.example")
+}
+
 func TestShellSandbox(t *testing.T) {
 	files := tree{
 		project: rules(`"sandbox":{"enabled":true,"filesystem":{"allowWrite":["~/cache"],"denyRead":["~/.aws"]},"credentials":{"envVars":[{"name":"GITHUB_TOKEN","mode":"deny"}]}}`,

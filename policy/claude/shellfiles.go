@@ -241,6 +241,9 @@ func (f *shellFiles) splitPartial() {
 			doubt.Verdict, doubt.Why = policy.Unknown, "whether the sandbox gets a rule's depth and ! exceptions is not documented"
 			doubt.Restricts = true
 			rules = append(rules, doubt)
+			if f.mayExemptThroughLink(r.path, &lowered) {
+				continue
+			}
 			lowered.Except = slices.Concat(lowered.Except, r.path.except)
 			if r.path.deep {
 				if lowered.Pattern.Base != f.policy.Workspace {
@@ -252,4 +255,12 @@ func (f *shellFiles) splitPartial() {
 		rules = append(rules, lowered)
 	}
 	f.policy.Files = rules
+}
+
+// mayExemptThroughLink reports whether a denial is of a link's target, which a ! rule may exempt under the link's name.
+func (f *shellFiles) mayExemptThroughLink(spec *pathSpec, lowered *policy.FileRule) bool {
+	if lowered.Pattern.Glob != "" {
+		return spec.except != nil && !files.Within(lowered.Pattern.Base, f.Resolve(spec.Base))
+	}
+	return slices.ContainsFunc(spec.except, func(except policy.Pattern) bool { return except.Covers(nil, lowered.Link) })
 }
