@@ -28,11 +28,11 @@ func (p *pass) reportRunner(origin policy.Origin, prefix string) {
 	if option != "" && option != "-c" && option != "-lc" && option != "-e" {
 		return
 	}
-	severity := Warning
 	if prefix == "" {
-		p.report(severity, policy.Remark{Origin: origin, Message: "This matches every command, so everything runs outside the sandbox. Name the commands that need it instead."})
+		p.report(Warning, policy.Remark{Origin: origin, Message: "This matches every command, so everything runs outside the sandbox. Name the commands that need it instead."})
 		return
 	}
+	severity := Warning
 	switch path.Base(program) {
 	case "sh", "bash", "zsh", "dash", "fish", "env":
 	case "python", "python3", "node", "perl", "ruby":

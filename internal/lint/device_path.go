@@ -9,7 +9,8 @@ import (
 )
 
 var devicePath = Rule{"device-path", "A write grant names a device, which the Linux sandbox cannot open.", func(p *pass) {
-	if p.policy.OS != policy.Linux {
+	// Only we enforce a portable file, and we do add the devices that it grants.
+	if p.policy.OS != policy.Linux || p.policy.Agent == policy.Portable {
 		return
 	}
 	for use := range p.paths {

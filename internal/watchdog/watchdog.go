@@ -41,9 +41,6 @@ func Start(group int, held ...int) (*Watchdog, error) {
 	return &Watchdog{pid, lifeline}, nil
 }
 
-// Group is the watchdog's process group. A child started in it is watched from its first moment.
-func (w *Watchdog) Group() int { return w.pid }
-
 // Add names a target: a process, or as its negative, a process group.
 func (w *Watchdog) Add(target int) { _, _ = w.lifeline.WriteString(strconv.Itoa(target) + "\n") }
 

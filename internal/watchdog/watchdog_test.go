@@ -8,17 +8,17 @@ import (
 	"testing"
 )
 
-func start(t *testing.T) *Watchdog {
-	w, err := Start(0)
+func start(t *testing.T, leader *exec.Cmd) *Watchdog {
+	w, err := Start(leader.Process.Pid)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return w
 }
 
-func sleeper(t *testing.T, group int) *exec.Cmd {
+func sleeper(t *testing.T) *exec.Cmd {
 	sleep := exec.Command("sleep", "600")
-	sleep.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	sleep.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := sleep.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -26,8 +26,8 @@ func sleeper(t *testing.T, group int) *exec.Cmd {
 }
 
 func TestKillsOnlyIfWeDieFirst(t *testing.T) {
-	dismissed, abandoned := start(t), start(t)
-	spared, member, named := sleeper(t, dismissed.Group()), sleeper(t, abandoned.Group()), sleeper(t, 0)
+	spared, member, named := sleeper(t), sleeper(t), sleeper(t)
+	dismissed, abandoned := start(t, spared), start(t, member)
 	dismissed.Dismiss()
 	abandoned.Add(-named.Process.Pid)
 	// This is all that our death does.

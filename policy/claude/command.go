@@ -112,7 +112,7 @@ func looksLikeRegex(spec string) bool {
 	if !hasByteOf(spec, `^(.\`) {
 		return false
 	}
-	if !hasByteOf(spec, `"'`) && (strings.Contains(spec, ".*-") || strings.Contains(spec, `\s+`) || strings.Contains(spec, `\s*`)) {
+	if !hasByteOf(spec, `"'`) && (strings.Count(spec, ".*-") > strings.Count(spec, " .*-") || strings.Contains(spec, `\s+`) || strings.Contains(spec, `\s*`)) {
 		return true
 	}
 	program, _, _ := strings.Cut(spec, " ")

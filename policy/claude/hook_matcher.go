@@ -29,12 +29,12 @@ func (c *config) reviewMatcher(s setting) {
 	for name := range strings.SplitSeq(s.Text, "|") {
 		var message, meant string
 		switch tool, specifier, isRule := strings.Cut(name, "("); {
-		case isRule && slices.Contains(tools, tool) && hasByteOf(specifier, " :/*") && !strings.HasPrefix(specifier, "?") && !strings.HasPrefix(specifier, ".*"):
+		case isRule && slices.Contains(tools, tool) && hasByteOf(specifier, " :/*") && !isSkippableGroup(specifier):
 			message, meant = "A matcher sees only the tool's name, never its input, so the hook does not run for "+quote(name)+". Write "+quote(tool)+" here, and put the rule in the hook's `if`.", tool
 		case !isPlain || slices.Contains(tools, name):
 			continue
 		case strings.HasPrefix(name, mcpPrefix) && strings.Count(name, "__") == 1:
-			meant = name + "__.*"
+			meant = strings.TrimRight(name, "_") + "__.*"
 			message = "Unlike a permission rule, a matcher must match a tool's whole name, so the hook does not run for this server's tools. Write " + quote(meant) + "."
 		default:
 			i := slices.IndexFunc(tools, func(tool string) bool { return strings.EqualFold(tool, name) })
@@ -50,4 +50,9 @@ func (c *config) reviewMatcher(s setting) {
 		}
 		return
 	}
+}
+
+// isSkippableGroup reports whether what follows a tool's name and "(" is a group that a regular expression can skip.
+func isSkippableGroup(group string) bool {
+	return strings.HasPrefix(group, "?") || strings.HasPrefix(group, ".*") || strings.Contains(group, ")?") || strings.Contains(group, ")*")
 }

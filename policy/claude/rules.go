@@ -50,10 +50,16 @@ func (c *config) readRules() {
 	c.reportPipelines()
 }
 
+// flawClass is what policy.MaxRemarks counts by.
+type flawClass struct {
+	kind policy.IgnoredKind
+	mild bool
+}
+
 // readList takes the paths of its rules from specs, and returns what is left of it.
 func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pathSpec {
 	first, exceptions := len(c.rules), 0
-	anchors, flaws := anchorReview{config: c}, map[[2]any]int{}
+	anchors, flaws := anchorReview{config: c}, map[flawClass]int{}
 	for _, node := range c.ruleList(l, list) {
 		if node.Kind != syntax.String {
 			continue
@@ -61,8 +67,8 @@ func (c *config) readList(l *layer, list policy.Verdict, specs []pathSpec) []pat
 		r, found := parseRule(node.Text, list)
 		r.setting = (setting{l, node})
 		if found != nil {
-			sort := [2]any{found.kind, found.mild}
-			if flaws[sort]++; flaws[sort] <= policy.MaxRemarks {
+			class := flawClass{found.kind, found.mild}
+			if flaws[class]++; flaws[class] <= policy.MaxRemarks {
 				c.reportFlaw(&r, found)
 			}
 			if !found.live {
