@@ -25,6 +25,8 @@ func (p *Policy) provided(disk Disk, op Op, name string) (Decision, bool) {
 	rule := p.Files.Match(disk, op, name)
 	byName := rule != nil && IsKernelPath(rule.Pattern.Base)
 	switch {
+	case rule.verdict() == Allow && byName && p.OS == Linux && p.SealsDevices && files.Within(name, "/dev") && !isOneOf("shm"):
+		return Decision{Unknown, "a grant under /dev opens no device, only ordinary files", rule.Origin}, true
 	case rule.verdict() == Allow || byName && p.OS == MacOS:
 	case isOneOf("null", "ptmx") || isOneOf("zero", "random", "urandom") && (op == Read || p.OS == Linux):
 		return Decision{Allow, "every command may use this device", BuiltIn}, true

@@ -65,6 +65,8 @@ type Policy struct {
 
 	// Files is what a shell command may read and write.
 	Files FileRules
+	// SealsDevices means that on Linux a write grant opens no device of this machine.
+	SealsDevices bool
 	// Scratch, if set, is a folder that the agent creates for its commands.
 	Scratch string
 	// Tools is what the agent's own file tools may do, if they are limited differently.

@@ -149,3 +149,12 @@ func TestARuleForAShellDoesNotStopTheLinesThatCodexSplits(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuessAtTheLoginShellIsNoDenial(t *testing.T) {
+	tree := testkit.NewTree(t, map[string]string{"home/.codex/rules/a.rules": `prefix_rule(["bash"], "forbidden")`})
+	for shell, want := range map[string]int{"": 3, "/bin/bash": 1, "/bin/zsh": 0} {
+		if result := tree.Run("", "/usr/bin/env", "SHELL="+shell, testkit.Binary(t), "can", "run", "echo $HOME"); result.Code != want {
+			t.Errorf("SHELL=%s: want %d, got %+v", shell, want, result)
+		}
+	}
+}

@@ -24,7 +24,7 @@ func (t *tree) addKernelPath(parent *node, pt point) {
 	case want == hidden:
 		t.attach(parent, mountFor(name, kind, want))
 	case topLevel(name) == "/proc":
-	case want == writable && !files.Within(name, "/dev/shm"):
+	case want == writable && !files.Within(name, "/dev/shm") && !t.policy.SealsDevices:
 		t.attach(parent, &node{path: name, action: Device, access: want})
 	default:
 		t.attach(parent, mountFor(name, kind, want))

@@ -51,6 +51,7 @@ func TestPlan(t *testing.T) {
 		name    string
 		rules   policy.FileRules
 		network policy.NetworkMode
+		sealed  bool
 		want    string
 	}{
 		{name: "read-only", rules: policy.FileRules{readAll, deny(policy.Write, "/ws/.git"), grant(policy.Read, "/usr"), deny(policy.Read, "/missing")},
@@ -75,13 +76,15 @@ func TestPlan(t *testing.T) {
 			want: "read-only /; dev /dev; passage /home; read-only /home/.ssh/known_hosts; writable /home/src/app; seal /home; proc /proc"},
 		{name: "restricted reads", rules: policy.FileRules{linked, grant(policy.ReadWrite, "/dev/null"), grant(policy.ReadWrite, "/dev/kvm")},
 			want: "dev /dev; device /dev/kvm; symlink /opt/tool /usr/bin; proc /proc; read-only /usr/bin; folder /ws; symlink /bin /usr/bin; seal /"},
+		{name: "a grant that opens no device", rules: policy.FileRules{readAll, grant(policy.ReadWrite, "/dev/kvm")}, sealed: true,
+			want: "read-only /; dev /dev; writable /dev/kvm; proc /proc"},
 		{name: "a hidden workspace can be entered", rules: policy.FileRules{readAll, deny(policy.Read, "/ws"), deny(policy.Read, "/proc")},
 			want: "read-only /; dev /dev; hide-folder /proc; passage /ws; seal /ws"},
 		{name: "full access", rules: policy.FileRules{grant(policy.ReadWrite, "/"), ours}, network: policy.NetworkOpen,
 			want: "writable /; device /dev; writable /home; read-only /home/.state; proc /proc"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			plan, err := NewPlan(context.Background(), &policy.Policy{Workspace: "/ws", Files: c.rules, Network: policy.Network{Mode: c.network}}, disk)
+			plan, err := NewPlan(context.Background(), &policy.Policy{Workspace: "/ws", Files: c.rules, Network: policy.Network{Mode: c.network}, SealsDevices: c.sealed}, disk)
 			if err != nil {
 				t.Fatal(err)
 			}

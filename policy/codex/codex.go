@@ -83,7 +83,7 @@ var _ interface {
 // Load merges Codex's layers for a folder and lowers them.
 func (Format) Load(r format.Request) (*format.Config, error) {
 	l := &loader{Request: r, codexHome: r.CodexHome()}
-	l.policy = &policy.Policy{Agent: policy.Codex, OS: r.OS, Home: r.Home, Workspace: l.resolve(r.Dir)}
+	l.policy = &policy.Policy{Agent: policy.Codex, OS: r.OS, Home: r.Home, Workspace: l.resolve(r.Dir), SealsDevices: true}
 	if err := l.openLayers(); err != nil {
 		return nil, err
 	}

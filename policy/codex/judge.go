@@ -47,6 +47,9 @@ func (l *loader) judge(argv []string) policy.CommandDecision {
 			decision = one
 		}
 	}
+	if hidden && argv[0] == policy.OwnShell && decision.ByRule && l.Getenv("SHELL") == "" && !l.holdsForEveryShell(decision.Verdict, argv[2]) {
+		decision.Verdict, decision.Reason = policy.Unknown, "$SHELL does not say whether your login shell is bash, and if it is, "+decision.Reason
+	}
 	if hidden && len(l.commands.rules) > 0 {
 		decision.Reason += "; Codex applies no rule inside a script with variables, wildcards, escapes, comments, redirections or control flow"
 	}
@@ -54,10 +57,16 @@ func (l *loader) judge(argv []string) policy.CommandDecision {
 	return decision
 }
 
+func (l *loader) holdsForEveryShell(verdict policy.Verdict, source string) bool {
+	return !slices.ContainsFunc(shells, func(name string) bool { return l.judgeOne([]string{"/bin/" + name, "-lc", source}).Verdict != verdict })
+}
+
+var shells = []string{"bash", "sh", "zsh"}
+
 // scriptOf returns the script of exactly the form that Codex looks into: a shell, -c or -lc, and one argument.
 func scriptOf(command shell.Command) (string, bool) {
 	argv := command.Argv()
-	if len(argv) != 3 || argv[1] != "-c" && argv[1] != "-lc" || !slices.Contains([]string{"bash", "sh", "zsh"}, command.Program()) {
+	if len(argv) != 3 || argv[1] != "-c" && argv[1] != "-lc" || !slices.Contains(shells, command.Program()) {
 		return "", false
 	}
 	return argv[2], true
