@@ -27,6 +27,7 @@ func (s *server) diagnostics(v *view, path string) (found []protocol.Diagnostic,
 		return []protocol.Diagnostic{{Severity: protocol.DiagnosticSeverityWarning, Source: protocol.NewOptional("sbx-ls"), Message: message}}, true
 	}
 	findings := file.Findings()
+	s.checked.Store(file)
 	if len(findings) == 0 {
 		return nil, true
 	}

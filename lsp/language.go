@@ -47,6 +47,14 @@ func (s *server) hover(params *protocol.HoverParams) any {
 	return &protocol.Hover{Contents: markdownContent(hover.Markdown), Range: new(file.Range(hover.Span))}
 }
 
+// usePause is for a reader with nothing to read. It gets ready for a hover in the file being edited.
+func (s *server) usePause() {
+	defer s.survive(nil)
+	if file := s.checked.Swap(nil); file != nil && file.Layer.Doc != nil {
+		file.PrepareHover()
+	}
+}
+
 var completionKinds = [...]protocol.CompletionItemKind{
 	assist.CompletesKey:    protocol.CompletionItemKindProperty,
 	assist.CompletesTable:  protocol.CompletionItemKindModule,

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"github.com/sbx-ls/sbx-ls/internal/analysis"
 	"github.com/sbx-ls/sbx-ls/lsp/wire"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -63,6 +64,8 @@ type server struct {
 	scratch   scratch
 	grants    atomic.Pointer[[]grant]
 	share     wslShare
+	// checked is the file whose findings were last worked out, until the reader has had a pause.
+	checked atomic.Pointer[analysis.File]
 }
 
 // Serve answers one client until it exits, its stream ends or ctx does. By then every run has
@@ -126,6 +129,9 @@ type forgivingStream struct {
 func (f forgivingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	if f.server.phase == starting {
 		growStack()
+	}
+	if !f.Pending() {
+		f.server.usePause()
 	}
 	for {
 		message, size, err := f.Stream.Read(ctx)

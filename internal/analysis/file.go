@@ -6,6 +6,7 @@ import (
 
 	"github.com/sbx-ls/sbx-ls/internal/assist"
 	"github.com/sbx-ls/sbx-ls/internal/lint"
+	"github.com/sbx-ls/sbx-ls/internal/preview"
 	"github.com/sbx-ls/sbx-ls/policy"
 	"github.com/sbx-ls/sbx-ls/policy/format"
 )
@@ -28,6 +29,8 @@ type File struct {
 	silenced []string
 	checked  sync.Once
 	findings []lint.Finding
+	briefed  sync.Once
+	brief    *preview.Preview
 }
 
 // Open analyses a file as if it were in force. A file that is not ours gives ErrNotSupported,

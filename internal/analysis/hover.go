@@ -40,10 +40,16 @@ func (f *File) Hover(ctx context.Context, offset int) (Hover, bool) {
 		here := policy.Origin{File: f.Layer.File, Span: hover.Span}
 		// Editors show some twelve lines of a hover, so the table comes before the key's details.
 		parts[0] = meaning.Markdown[:meaning.Gist]
-		parts = append(parts, preview.Brief(f.Request.Machine, f.Config).Markdown(here), meaning.Markdown[meaning.Gist:])
+		f.PrepareHover()
+		parts = append(parts, f.brief.Markdown(here), meaning.Markdown[meaning.Gist:])
 	}
 	hover.Markdown = markdown.Paragraphs(parts)
 	return hover, hover.Markdown != ""
+}
+
+// PrepareHover works out the part of a hover that is the same wherever in the file it is.
+func (f *File) PrepareHover() {
+	f.briefed.Do(func() { f.brief = preview.Brief(f.Request.Machine, f.Config) })
 }
 
 // The most files that a hover names, and the most folders that it opens to find them.
