@@ -87,7 +87,6 @@ func (s *server) store(d *document) {
 		}
 		v.documents, v.machine = documents, v.machine.With(snapshot.With(d.path, d.text))
 	})
-	s.tuneCollector(v)
 	// While more messages wait, which may well be edits, pushing is left to the background.
 	behind := !s.client.pulls && s.stream.Pending()
 	if !s.client.pulls && !behind {

@@ -24,8 +24,6 @@ type Options struct {
 	Machine *format.Machine
 	// Cwd stands in for the workspace folder of a client that has none. It may be empty.
 	Cwd string
-	// TunesGC is for a server that has the process to itself.
-	TunesGC bool
 }
 
 type phase uint8
@@ -45,10 +43,9 @@ type server struct {
 	ctx  context.Context
 	stop context.CancelCauseFunc
 
-	// phase and gcRelaxed belong to the reader, and client does not change after initialize.
-	gcRelaxed bool
-	phase     phase
-	client    client
+	// phase belongs to the reader, and client does not change after initialize.
+	phase  phase
+	client client
 
 	// mu guards view and tasks, and is never held while analysing or sending.
 	mu    sync.Mutex

@@ -45,8 +45,7 @@ func (a *app) serveStdio(ctx context.Context) error {
 	// An editor that dies must cause an error, not a signal, so that runs are cleaned up after.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cwd, _ := absolute(".") // an editor may start us in a folder that is gone
-	m := a.machine()
-	options := lsp.Options{Machine: m, Cwd: cwd, TunesGC: m.Getenv("GOGC") == ""}
+	options := lsp.Options{Machine: a.machine(), Cwd: cwd}
 	if err := lsp.Serve(ctx, wire.NewStream(a.stdin, a.stdout), options); err != nil {
 		return exitError{exitNo, err}
 	}
