@@ -47,10 +47,11 @@ func (s *server) hover(params *protocol.HoverParams) any {
 	return &protocol.Hover{Contents: markdownContent(hover.Markdown), Range: new(file.Range(hover.Span))}
 }
 
-// usePause is for a reader with nothing to read. It gets ready for a hover in the file being edited.
+// usePause is for a reader with nothing to read. It gets ready for a hover in the file being edited,
+// unless that does not load: then the next keystroke is likelier.
 func (s *server) usePause() {
 	defer s.survive(nil)
-	if file := s.checked.Swap(nil); file != nil && file.Layer.Doc != nil {
+	if file := s.checked.Swap(nil); file != nil && file.Layer.Doc != nil && len(file.Policy.Faults) == 0 {
 		file.PrepareHover()
 	}
 }
