@@ -53,9 +53,7 @@ func main() {
 }
 
 func (a *app) main(ctx context.Context, args []string) int {
-	root := a.rootCommand()
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := a.rootCommand(args).ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}

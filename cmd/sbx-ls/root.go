@@ -6,7 +6,8 @@ import (
 	"github.com/sbx-ls/sbx-ls/internal/version"
 )
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand builds only the subcommand that the arguments start with, if there is one.
+func (a *app) rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "sbx-ls",
 		Short:         "Check, explain and enforce the sandbox configuration of coding agents",
@@ -17,20 +18,19 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand(
-		a.checkCommand(),
-		a.explainCommand(),
-		a.canCommand(),
-		a.serveCommand(),
-		a.diffCommand(),
-		a.fileCommand(),
-		a.runCommand(),
-		a.forkCommand(),
-		a.hardenCommand(),
-		a.auditCommand(),
-		a.doctorCommand(),
-		a.connectCommand(),
-		a.sbplCommand(),
-	)
+	root.SetArgs(args)
+	subcommands := map[string]func() *cobra.Command{
+		"audit": a.auditCommand, "can": a.canCommand, "check": a.checkCommand, "connect": a.connectCommand, "diff": a.diffCommand,
+		"doctor": a.doctorCommand, "explain": a.explainCommand, "file": a.fileCommand, "fork": a.forkCommand,
+		"harden": a.hardenCommand, "run": a.runCommand, "sbpl": a.sbplCommand, "serve": a.serveCommand,
+	}
+	if len(args) > 0 && subcommands[args[0]] != nil {
+		root.AddCommand(subcommands[args[0]]())
+		root.CompletionOptions.DisableDefaultCmd = true
+		return root
+	}
+	for _, build := range subcommands {
+		root.AddCommand(build())
+	}
 	return root
 }
