@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sbx-ls/sbx-ls/files"
@@ -70,7 +71,7 @@ func (s *Subject) Run(ctx context.Context, request RunRequest) (*RunResult, erro
 	if s.Request.OS == format.HostOS() {
 		_ = os.MkdirAll(files.Native(run.ForksDir(s.Request.Machine)), 0o700)
 	}
-	pending, started := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced()}, time.Now()
+	pending, started := &pendingRun{Subject: s, RunRequest: request, enforced: s.Enforced(), digest: sync.OnceValue(s.Policy.Digest)}, time.Now()
 	result, err := pending.run(ctx)
 	pending.leaveReceipt(started, result, err)
 	return result, err
@@ -113,6 +114,7 @@ type pendingRun struct {
 	*Subject
 	RunRequest
 	enforced  *policy.Policy
+	digest    func() string
 	questions []Question
 	notices   []string
 	// stops and verdicts are the judgements of the gates and of the config, for the receipt.
@@ -211,6 +213,6 @@ func (r *pendingRun) launch(ctx context.Context) (run.Outcome, error) {
 	}
 	return run.Launch(ctx, run.Job{
 		Policy: r.enforced, Machine: r.Request.Machine, Argv: r.Argv, Streams: r.Streams, Trace: r.Trace, Progress: r.Progress,
-		Standby: r.Standby,
+		Standby: r.Standby, Meanwhile: r.prepareReceipt,
 	})
 }

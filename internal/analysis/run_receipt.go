@@ -11,10 +11,16 @@ import (
 // maxReceiptDenials is how many of a run's denials its receipt lists.
 const maxReceiptDenials = 10
 
+// prepareReceipt does the slow part of leaveReceipt that needs no outcome.
+func (r *pendingRun) prepareReceipt() {
+	r.digest()
+	boundary.PrepareEncoder()
+}
+
 // leaveReceipt records a run that has ended, or its refusal.
 func (r *pendingRun) leaveReceipt(started time.Time, result *RunResult, refusal error) {
 	receipt := boundary.Receipt{
-		Time: started, Command: r.Argv, Agent: r.Policy.Agent, Workspace: files.Native(r.Policy.Workspace), Policy: r.Policy.Digest(),
+		Time: started, Command: r.Argv, Agent: r.Policy.Agent, Workspace: files.Native(r.Policy.Workspace), Policy: r.digest(),
 		Verdicts: r.verdicts, Hardened: r.Harden, ExitCode: ExitRefused,
 	}
 	for _, stop := range r.stops {

@@ -65,6 +65,9 @@ func (r Receipt) Record(stateDir string, known []string) error {
 	return appendLine(stateDir, append(line, '\n'))
 }
 
+// PrepareEncoder has the JSON library study the type now, which is most of a first Record's time.
+func PrepareEncoder() { _, _ = json.Marshal(Receipt{Command: []string{""}, Verdicts: []Verdict{{}}}) }
+
 func mask(text string, known []string) string {
 	if text = secret.RedactKnown(text, known); len(text) > MaxReceiptText {
 		text = text[:MaxReceiptText] + "…"

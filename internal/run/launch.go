@@ -38,6 +38,8 @@ type Job struct {
 	Trace bool
 	// Progress, if set, is told of work that may take a while.
 	Progress func(message string)
+	// Meanwhile, if set, may be called as the sandbox comes up, when there is time to spare.
+	Meanwhile func()
 	// Standby, if set, is from NewStandby.
 	Standby *Standby
 }

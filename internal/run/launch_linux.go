@@ -62,8 +62,6 @@ func (l *launch) run(ctx context.Context) (int, error) {
 		defer finish()
 	}
 	server := l.newProxy()
-	signals, stop := l.catchSignals()
-	defer stop()
 	process, err := bwrap.Start(bwrap.Command{
 		Program: program, Tracer: tracer, Policy: l.Policy, Plan: plan, Proxied: server != nil, StateDir: l.Machine.StateDir(),
 		Standby: l.Standby,
@@ -72,6 +70,8 @@ func (l *launch) run(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	signals, stop := l.catchSignals()
+	defer stop()
 	if process.Proxy != nil {
 		listener, err := net.FileListener(process.Proxy)
 		process.Proxy.Close()
@@ -81,6 +81,9 @@ func (l *launch) run(ctx context.Context) (int, error) {
 			return 0, fmt.Errorf("cannot start the proxy: %w", err)
 		}
 		defer server.Serve(listener)()
+	}
+	if l.Meanwhile != nil {
+		l.Meanwhile()
 	}
 	return supervise(ctx, process, signals)
 }
