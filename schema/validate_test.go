@@ -233,7 +233,7 @@ func TestLookupAndVisit(t *testing.T) {
 
 // FuzzValidate holds that every problem is explained, and that no value is sent where it cannot stand.
 func FuzzValidate(f *testing.F) {
-	for _, seed := range []string{"runMode = 'ask'", "[env]\nretries = 3", "hooks = [{ type = 'htp', urll = 'y' }]", "hide = ['a']\nflags.quick = true"} {
+	for _, seed := range []string{"runMode = 'ask'", "[env]\nretries = 3", "hooks = [{ type = 'htp', urll = 'y' }]", "hide = ['a']\nflags.quick = true", "hide = 'a'"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
@@ -242,7 +242,7 @@ func FuzzValidate(f *testing.F) {
 			if p.Message == "" || p.Value == nil {
 				t.Fatalf("%+v", p)
 			}
-			if p.Belongs != nil && !sample().Find(p.Belongs...).Accepts(p.Value.Kind) && p.Value.Kind != syntax.DateTime && p.Value.Kind != syntax.Array {
+			if p.Belongs != nil && p.Converted == nil && !sample().Find(p.Belongs...).Accepts(p.Value.Kind) && p.Value.Kind != syntax.DateTime && p.Value.Kind != syntax.Array {
 				t.Fatalf("%v does not take the value", p.Belongs)
 			}
 		}
