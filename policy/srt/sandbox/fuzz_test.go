@@ -73,12 +73,15 @@ func FuzzGlob(f *testing.F) {
 }
 
 func TestParseDomain(t *testing.T) {
-	for _, valid := range []string{"a.com", "A.Com", "*.a.com", "localhost", "1.2.3.4", "[::1]", "a.com:443", "[::1]:443", "a b.com", "*", "*:22"} {
+	for _, valid := range []string{"*", "*:8022", "localhost", "shop.example", "shop.example:8443", "Shop.EXAMPLE", "*.shop.example", "my shop.example", "192.0.2.7", "[2001:db8::7]", "[2001:db8::7]:8443"} {
 		if _, _, err := ParseDomain(valid); err != nil {
 			t.Errorf("%q: %v", valid, err)
 		}
 	}
-	for _, bad := range []string{"", "*.com", "a.*.com", "*a.com", "myhost", ".a.com", "a.com.", "https://a.com", "a.com/x", "10.0.0.0/8", "::1", "a.com:0", "a.com:080"} {
+	for _, bad := range []string{
+		"", "intranet", "shop.example.", ".shop.example", "*shop.example", "*.example", "eu.*.example",
+		"shop.example:0", "shop.example:0443", "shop.example/cart", "https://shop.example", "192.0.2.0/24", "2001:db8::7",
+	} {
 		if _, _, err := ParseDomain(bad); err == nil {
 			t.Errorf("%q is accepted", bad)
 		}
